@@ -1,0 +1,98 @@
+# make            the tools, in build/bin
+# make test       unit tests (plain and sanitized), then the suites against real servers
+# make lint       format and static checks
+# make demo, make bench
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+VERSION := 0.1.0
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+PACKAGES := glib-2.0 gobject-2.0 thrift_c_glib libzstd liblz4 zlib liblzma openssl libxxhash sqlite3 jansson
+GENERATED := $(BUILD)/generated
+
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wvla
+# -iquote, since folders hold headers named like the system's.
+PROJECT_FLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTSPIPE_VERSION='"$(VERSION)"' -iquote lib -isystem $(GENERATED) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+# Decoders must round as Java does, so no fused multiply-add.
+C_DIALECT := -std=gnu11 -ffp-contract=off
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lsnappy -lstdc++ -lm -pthread
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+LIB_SOURCES := $(sort $(shell find lib -name '*.c' -o -name '*.cc'))
+TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
+LIBRARY := $(BUILD)/libtspipe.a
+objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
+.PHONY: all unit-tests sanitized-unit-tests test demo bench lint format-check tidy shellcheck clean
+all: $(TOOLS)
+
+-include lib/iotdb/thrift.mk
+
+$(BUILD)/obj/%.c.o: %.c | $(THRIFT_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(C_DIALECT) $(PROJECT_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.cc.o: %.cc
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 $(PROJECT_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects_of,$(LIB_SOURCES)) $(THRIFT_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.c.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(call objects_of,$(UNIT_SUPPORT)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+unit-tests: $(UNIT_TESTS)
+
+sanitized-unit-tests:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' unit-tests
+
+test: all unit-tests sanitized-unit-tests
+	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
+
+demo: all
+	tests/demo
+
+bench: all
+	tests/bench/run
+
+C_FILES := $(sort $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null))
+TIDY_FILES ?= $(filter %.c %.cc,$(C_FILES))
+SHELL_FILES := $(sort $(shell grep -rlsE '^\#!.*\b(bash|bats|sh)$$' .ci packaging tests) \
+	$(shell find tests -name '*.bats' -o -name '*.bash'))
+
+lint: format-check tidy shellcheck
+
+format-check:
+	clang-format --dry-run --Werror $(C_FILES)
+
+tidy: $(TIDY_FILES:%=tidy/%)
+
+tidy/%: % | $(THRIFT_HEADERS)
+	@clang-tidy --quiet $< -- $(if $(filter %.cc,$<),-std=c++17,$(C_DIALECT)) $(PROJECT_FLAGS) $(WARNINGS) \
+		-fno-caret-diagnostics
+
+shellcheck:
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+
+clean:
+	rm -rf $(BUILD)

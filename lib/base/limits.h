@@ -1,0 +1,12 @@
+/* Input beyond these is refused before anything is allocated for it. tspipe(7) states them for users. */
+#pragma once
+
+#include <stddef.h>
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+#define LIMIT_FRAME_BYTES (1024 * MIB) /* a frame's payload, packed or not */
+#define LIMIT_PAGE_BYTES (256 * MIB)   /* a page, stored or decompressed */
+#define LIMIT_PAGE_ROWS (16 * MIB)
+#define LIMIT_NAME_BYTES (64 * KIB) /* a device's path or a measurement's name */

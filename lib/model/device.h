@@ -1,0 +1,30 @@
+/* A device of either data model. Immutable and counted, so threads may share one. */
+#pragma once
+
+#include "base/cursor.h"
+
+typedef struct {
+    char *name; /* tree: the path; table: "table/tag1/tag2", with \N for a null tag */
+    char *key;  /* tells any two devices apart; the path itself in the tree model */
+
+    /* The table model alone; `table` is NULL in the tree model. */
+    char *database; /* NULL if unknown, as in a bare TsFile */
+    char *table;
+    size_t tag_count;
+    char **tag_names; /* every TAG column of the table, in order */
+    char **tags;      /* NULL where null */
+} Device;
+
+Device *device_new_tree(const char *path);
+Device *device_new_table(const char *database, const char *table, size_t tag_count, const char *const *tag_names,
+                         const char *const *tags);
+Device *device_ref(const Device *device);
+void device_unref(Device *device);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_unref)
+
+/* The name of one of its series, for messages and text output. */
+char *device_series_name(const Device *device, const char *measurement);
+
+/* In the layout of tspipe-stream(5). A read gives NULL if the cursor broke. */
+void device_write(const Device *device, GByteArray *out);
+Device *device_read(Cursor *in);

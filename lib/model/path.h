@@ -1,0 +1,46 @@
+/* Paths of IoTDB's tree model, and patterns over them.
+ *
+ * Paths and measurement names are kept as IoTDB prints them: a node is in backquotes exactly when it must be. */
+#pragma once
+
+#include "base/error.h"
+
+/* The length of the node that `path` starts with; a dot or the end follows it. */
+size_t path_node_length(const char *path);
+
+/* The nodes, backquotes included. */
+GStrv path_split(const char *path);
+
+/* Where the last node starts. */
+const char *path_last_node(const char *path);
+
+/* Whether `path` is `prefix` or lies below it. */
+bool path_is_within(const char *path, const char *prefix);
+
+/* root.__system, root.__audit and all below them, which belong to the server. */
+bool path_is_internal(const char *path);
+
+/* A path as a user typed it, in IoTDB's own spelling; PIPE_ERROR_USAGE if it is none or has wildcards. */
+char *path_parse(const char *text, GError **error);
+
+/* A stored path or measurement name, quoted so that it stays a name in a statement whatever it holds. */
+char *path_to_sql(const char *path);
+
+typedef struct Pattern Pattern;
+
+/* `*` is one node, `**` one or more, and a `*` inside an unquoted node any text. Errors are PIPE_ERROR_USAGE. */
+Pattern *pattern_parse(const char *text, GError **error);
+void pattern_free(Pattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
+
+/* In IoTDB's own spelling. */
+const char *pattern_text(const Pattern *pattern);
+
+/* A pattern for a statement that matches at least the same series. */
+char *pattern_to_sql(const Pattern *pattern);
+
+/* Whether it matches the series `measurement` of the device at `path`. */
+bool pattern_matches(const Pattern *pattern, const char *path, const char *measurement);
+
+/* Whether it could match any series below `path`. */
+bool pattern_reaches_below(const Pattern *pattern, const char *path);

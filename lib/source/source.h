@@ -1,0 +1,96 @@
+/* What every source can do. One pass is: look, then for each period survey it and read what is wanted. */
+#pragma once
+
+#include "iotdb/address.h"
+#include "model/receiver.h"
+#include "model/selection.h"
+
+/* What a source can tell of one series in a range without reading its points. */
+typedef struct {
+    TimeRange times; /* holds all its points there; empty if it has none */
+    uint64_t count;  /* at least the number of points */
+    bool exact;      /* `times` and `count` are not just bounds */
+    bool summed;     /* `sum` is known: the type is a number, and the source computes sums */
+    double sum;
+    uint64_t stamp; /* changes when the source's evidence for those points does; never 0 */
+    bool proof;     /* an equal stamp proves equal points, as the same sealed files do; statistics only suggest it */
+} Summary;
+
+typedef struct {
+    char *name;
+    DataType type;
+    Summary summary;
+    TimeRange wanted; /* what source_read() delivers of it; a survey sets this to its own range */
+} Series;
+
+typedef struct {
+    Device *device;
+    bool aligned;
+    GArray *series; /* of Series */
+} DeviceSeries;
+
+DeviceSeries *device_series_new(const Device *device, bool aligned);
+void device_series_free(DeviceSeries *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceSeries, device_series_free)
+
+/* Adds a series that is wanted in `wanted`, with an unknown summary. Valid until the next one is added. */
+Series *device_series_add(DeviceSeries *entry, const char *name, DataType type, TimeRange wanted);
+
+static inline Series *series_at(const DeviceSeries *entry, size_t index)
+{
+    return &g_array_index(entry->series, Series, index);
+}
+
+/* An empty GPtrArray that owns its DeviceSeries. */
+GPtrArray *device_list_new(void);
+
+typedef struct {
+    const Selection *selection;
+    const char *data_dir; /* with a server's address: read its files */
+    bool sealed_only;     /* take a running server's sealed files as they are: no FLUSH, no WAL */
+    bool local_only;      /* skip the sealed files that hold only what pipes wrote */
+    bool following;       /* files may still be arriving: an unfinished one is not yet a bad one */
+    Precision precision;  /* for files that do not say */
+    ConnectOptions connect;
+} SourceOptions;
+
+typedef struct Source Source;
+
+typedef struct {
+    /* Takes a fresh look: what was written before the call is found by the calls after it. */
+    bool (*look)(Source *self, GError **error);
+    /* The first period that may hold selected points within `range`, or an empty one. Periods are whole time
+     * partitions (several, where a file spans them), are not cut to `range`, and do not overlap. */
+    bool (*next_period)(Source *self, TimeRange range, TimeRange *period, GError **error);
+    /* The selected series that may have points in any `range`, as a device list in a stable order. */
+    GPtrArray *(*survey)(Source *self, TimeRange range, GError **error);
+    /* Delivers the wanted points of the listed series, device by device where that costs nothing. A series that the
+     * source lacks has no points. */
+    bool (*read)(Source *self, const GPtrArray *devices, Receiver *receiver, GError **error);
+    void (*free)(Source *self);
+} SourceOps;
+
+/* Embed it as the first member. */
+struct Source {
+    const SourceOps *ops;
+    char *name;       /* for messages */
+    char *identity;   /* the same for the same data, whatever the address or way of reading */
+    char *cluster_id; /* NULL if unknown */
+    GStrv endpoints;  /* as connection_endpoint() names a server's nodes; NULL for files */
+    Precision precision;
+    Partitioning partitioning;
+
+    /* Kept up by look() and the calls after it. */
+    bool matched;         /* some series matches the selection's paths, whatever its times */
+    uint64_t size_hint;   /* the total of some measure of work, such as bytes or points; 0 if unknown */
+    uint64_t size_read;   /* how much of it has been read */
+    GPtrArray *bad_files; /* of GError, one for each file that was left out; the pass must not end as a success */
+};
+
+/* Opens a server's address, or any number of paths. */
+Source *source_open(const char *const *addresses, const SourceOptions *options, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* For implementations: sets up the common members, which source_free() releases before it calls `free`. */
+void source_init(Source *source, const SourceOps *ops, const char *name);
