@@ -1,0 +1,41 @@
+/* What a server says about its databases, series and TTLs. Each call retries as server_run() does. */
+#pragma once
+
+#include "iotdb/server.h"
+#include "model/types.h"
+
+typedef struct {
+    const char *device; /* its path */
+    const char *name;
+    const char *alias; /* or NULL */
+    DataType type;
+    Encoding encoding;
+    bool aligned;
+    bool view;
+} CatalogSeries;
+
+/* Calls `visit` for each series that matches `pattern`, which is ready for a statement, and that the login may know
+ * of. The strings live only for the call. After a retry it may be called again for the same series. */
+typedef void (*CatalogVisit)(const CatalogSeries *series, void *context);
+bool catalog_list_series(Server *server, const char *pattern, CatalogVisit visit, void *context, GError **error);
+
+bool catalog_count_series(Server *server, const char *pattern, uint64_t *count, GError **error);
+
+/* The tree model's databases, without the internal ones; and the table model's, without information_schema (none on a
+ * 1.x server). */
+GStrv catalog_databases(Server *server, GError **error);
+GStrv catalog_table_databases(Server *server, GError **error);
+
+/* The TTLs in force, and the server's clock. */
+typedef struct Ttls Ttls;
+
+Ttls *catalog_ttls(Server *server, GError **error);
+void ttls_free(Ttls *ttls);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ttls, ttls_free)
+
+/* False if the login may not see every TTL. */
+bool ttls_are_complete(const Ttls *ttls);
+
+/* The earliest time of the device at `path` that the server shows now, by its own clock and in its precision;
+ * INT64_MIN if nothing expires. */
+int64_t ttls_first_alive(const Ttls *ttls, const char *path);

@@ -1,0 +1,29 @@
+/* One socket to one node, which carries a SQL session and pipe requests. */
+#pragma once
+
+#include "base/bytes.h"
+#include "iotdb/server.h"
+
+/* Names a node so that two names for it agree: its numeric address and port, with the machine's boot id in place of an
+ * address of this machine. */
+const char *connection_endpoint(const Connection *connection);
+
+/* Differs for each connection that this process has made, so a caller can tell whether it has shaken hands on it. */
+uint64_t connection_serial(const Connection *connection);
+
+/* The login, which a pipe handshake repeats. */
+const char *connection_user(const Connection *connection);
+const char *connection_password(const Connection *connection);
+
+typedef struct {
+    int32_t code;
+    GArray *codes; /* of int32_t: `code`, then those of the sub-statuses at any depth */
+    char *message; /* the distinct messages at any depth, joined; never NULL */
+    GBytes *body;  /* or NULL */
+} PipeReply;
+
+void pipe_reply_clear(PipeReply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PipeReply, pipe_reply_clear)
+
+/* One pipeTransfer call. It fails only if no reply came; the caller judges the status. */
+bool connection_transfer(Connection *connection, int16_t type, Bytes body, PipeReply *reply, GError **error);

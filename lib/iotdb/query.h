@@ -1,0 +1,33 @@
+/* Statements and their results, in the tree dialect. Several queries may be open on one connection. */
+#pragma once
+
+#include "iotdb/server.h"
+#include "model/vector.h"
+
+typedef struct Query Query;
+
+/* Some rows of a result, in its order. */
+typedef struct {
+    size_t rows;
+    int64_t *times;  /* meaningless in a result without times */
+    Vector *columns; /* in the order of the result's names, with their real types */
+} ResultBlock;
+
+/* Runs a statement that has no result. */
+bool statement_run(Connection *connection, const char *sql, GError **error);
+
+/* A query never times out for being read slowly, and holds a few MiB at most besides one row, however wide or long its
+ * rows are. Free it before the attempt that opened it returns. */
+Query *query_open(Connection *connection, const char *sql, GError **error);
+void query_free(Query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
+
+size_t query_width(const Query *query);
+const char *query_column_name(const Query *query, size_t column);
+DataType query_column_type(const Query *query, size_t column);
+
+/* The column of that name, or -1. */
+int query_find_column(const Query *query, const char *name);
+
+/* Sets `block` to the next rows, which live until the next call, or to NULL after the last. Never an empty block. */
+bool query_next(Query *query, const ResultBlock **block, GError **error);
