@@ -28,6 +28,9 @@ void codec_compress(Codec codec, int level, Bytes plain, GByteArray *out);
 /* Fills exactly `size` bytes; any other outcome is PIPE_ERROR_DATA. Safe from any thread. */
 bool codec_decompress(Codec codec, Bytes packed, uint8_t *plain, size_t size, GError **error);
 
+/* The same into new memory, which is taken only if `packed` is long enough to hold `size` bytes. */
+GBytes *codec_unpack(Codec codec, Bytes packed, size_t size, GError **error);
+
 /* Codecs applied one after another. */
 typedef struct {
     uint8_t count; /* 0 for no compression */
