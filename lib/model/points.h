@@ -28,6 +28,13 @@ Points *points_new_like(const Points *model);
 /* Adds a column without pages. The result is valid until the next one is added. */
 Column *points_add_column(Points *points, const char *name, DataType type);
 
+/* The column of that name, added if there is none. */
+Column *points_ensure_column(Points *points, const char *name, DataType type);
+
+/* Adds a page row of an aligned device with the same columns, sharing its bytes. */
+void points_append_row(Points *points, const Points *from, size_t row);
+void page_append_copy(GArray *pages, const Page *page);
+
 static inline Column *points_column(const Points *points, size_t index)
 {
     return &g_array_index(points->columns, Column, index);
@@ -56,6 +63,10 @@ Points *points_slice(const Points *points, TimeRange range, bool strict, GError 
  * `take` owns what it is given. */
 typedef bool (*PointsFunc)(Points *points, void *context, GError **error);
 bool points_split(const Points *points, Partitioning partitioning, PointsFunc take, void *context, GError **error);
+
+/* One page row of an aligned device, and one page of a column of any other. Errors name the series. */
+Rows *points_decode_row(const Points *points, size_t row, GError **error);
+Rows *points_decode_page(const Points *points, size_t column_index, size_t page, GError **error);
 
 /* Decodes a page at a time: one column's, or a page row of an aligned device. `visit` may change the rows, which
  * live only for the call. Errors name the series. */

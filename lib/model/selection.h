@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *excluded;      /* of Pattern */
     char *start, *end, *zone; /* as typed, or NULL */
     bool strict;              /* false lets whole pages through at the ends of the time range */
+    int64_t made_at;          /* Unix microseconds: what relative times count from */
 } Selection;
 
 /* The lists may be NULL. Errors are PIPE_ERROR_USAGE. */

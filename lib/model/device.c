@@ -1,0 +1,124 @@
+#include "model/device.h"
+
+enum {
+    MODEL_TREE = 0,
+    MODEL_TABLE = 1
+};
+
+Device *device_new_tree(const char *path)
+{
+    Device *device = g_atomic_rc_box_new0(Device);
+    device->name = device->key = g_strdup(path);
+    return device;
+}
+
+/* Lengths keep the parts apart whatever they hold, and no tree path starts with a colon. */
+static void append_key_part(GString *key, const char *part)
+{
+    if (part)
+        g_string_append_printf(key, ":%zu:%s", strlen(part), part);
+    else
+        g_string_append(key, ":-");
+}
+
+Device *device_new_table(const char *database, const char *table, size_t tag_count, const char *const *tag_names,
+                         const char *const *tags)
+{
+    Device *device = g_atomic_rc_box_new0(Device);
+    device->database = g_strdup(database);
+    device->table = g_strdup(table);
+    device->tag_count = tag_count;
+    device->tag_names = g_new0(char *, tag_count + 1);
+    device->tags = g_new0(char *, tag_count + 1);
+
+    GString *name = g_string_new(table), *key = g_string_new(NULL);
+    append_key_part(key, database);
+    append_key_part(key, table);
+    size_t key_length = key->len;
+    for (size_t i = 0; i < tag_count; i++) {
+        device->tag_names[i] = g_strdup(tag_names[i]);
+        device->tags[i] = g_strdup(tags[i]);
+        g_string_append_printf(name, "/%s", tags[i] ? tags[i] : "\\N");
+        append_key_part(key, tags[i]);
+        if (tags[i])
+            key_length = key->len;
+    }
+    device->name = g_string_free(name, false);
+    /* Without trailing nulls, a device stays itself when its table gains a tag. */
+    device->key = g_string_free(g_string_truncate(key, key_length), false);
+    return device;
+}
+
+Device *device_ref(const Device *device)
+{
+    return g_atomic_rc_box_acquire((Device *)device);
+}
+
+static void clear_device(gpointer data)
+{
+    Device *device = data;
+    for (size_t i = 0; i < device->tag_count; i++)
+        g_free(device->tags[i]);
+    g_free(device->tags);
+    g_strfreev(device->tag_names);
+    g_free(device->table);
+    g_free(device->database);
+    if (device->key != device->name)
+        g_free(device->key);
+    g_free(device->name);
+}
+
+void device_unref(Device *device)
+{
+    if (device)
+        g_atomic_rc_box_release_full(device, clear_device);
+}
+
+char *device_series_name(const Device *device, const char *measurement)
+{
+    return g_strconcat(device->name, device->table ? "/" : ".", measurement, NULL);
+}
+
+void device_write(const Device *device, GByteArray *out)
+{
+    put_u8(out, device->table ? MODEL_TABLE : MODEL_TREE);
+    if (!device->table) {
+        put_var_string(out, device->name);
+        return;
+    }
+    put_var_string(out, device->database);
+    put_var_string(out, device->table);
+    put_uvarint(out, device->tag_count);
+    for (size_t i = 0; i < device->tag_count; i++) {
+        put_var_string(out, device->tag_names[i]);
+        put_var_string(out, device->tags[i]);
+    }
+}
+
+static Device *read_table_device(Cursor *in)
+{
+    g_autofree char *database = cursor_var_string(in);
+    g_autofree char *table = cursor_var_name(in);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
+    for (size_t left = cursor_count(in, (int64_t)cursor_uvarint(in), 2); left > 0; left--) {
+        g_ptr_array_add(names, cursor_var_name(in));
+        g_ptr_array_add(tags, cursor_var_string(in));
+    }
+    if (in->broken)
+        return NULL;
+    return device_new_table(database, table, names->len, (const char *const *)names->pdata,
+                            (const char *const *)tags->pdata);
+}
+
+Device *device_read(Cursor *in)
+{
+    uint8_t model = cursor_u8(in);
+    if (model == MODEL_TABLE)
+        return read_table_device(in);
+
+    g_autofree char *path = cursor_var_name(in);
+    if (model != MODEL_TREE)
+        cursor_break(in);
+    return in->broken ? NULL : device_new_tree(path);
+}
