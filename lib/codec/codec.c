@@ -58,3 +58,16 @@ GBytes *codec_unpack(Codec codec, Bytes packed, size_t size, GError **error)
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&plain), size);
 }
+
+bool codec_peek(Codec codec, Bytes packed, size_t size, uint8_t *start, size_t wanted, GError **error)
+{
+    if (!check_sizes(codec, packed.size, size, error))
+        return false;
+    if (wanted == 0 || (codecs[codec]->peek && codecs[codec]->peek(packed, start, wanted)))
+        return true;
+
+    g_autoptr(GBytes) plain = codec_unpack(codec, packed, size, error);
+    if (plain)
+        memcpy(start, g_bytes_get_data(plain, NULL), wanted);
+    return plain != NULL;
+}

@@ -31,6 +31,9 @@ bool codec_decompress(Codec codec, Bytes packed, uint8_t *plain, size_t size, GE
 /* The same into new memory, which is taken only if `packed` is long enough to hold `size` bytes. */
 GBytes *codec_unpack(Codec codec, Bytes packed, size_t size, GError **error);
 
+/* Gives the first `wanted` of `size` bytes, and may leave the rest unread and unchecked. */
+bool codec_peek(Codec codec, Bytes packed, size_t size, uint8_t *start, size_t wanted, GError **error);
+
 /* Codecs applied one after another. */
 typedef struct {
     uint8_t count; /* 0 for no compression */

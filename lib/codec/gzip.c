@@ -35,10 +35,21 @@ static bool unpack(Bytes packed, uint8_t *plain, size_t size)
     return whole;
 }
 
+static bool peek(Bytes packed, uint8_t *plain, size_t size)
+{
+    z_stream stream = { .next_in = packed.data, .avail_in = packed.size, .next_out = plain, .avail_out = size };
+    if (inflateInit2(&stream, GZIP_WINDOW_BITS) != Z_OK)
+        return false;
+    bool filled = inflate(&stream, Z_SYNC_FLUSH) >= Z_OK && stream.avail_out == 0;
+    inflateEnd(&stream);
+    return filled;
+}
+
 const CodecOps gzip_ops = {
     .name = "gzip",
     .most_expansion = 1032, /* a match of 258 bytes takes two bits */
     .bound = bound,
     .compress = pack,
     .decompress = unpack,
+    .peek = peek,
 };

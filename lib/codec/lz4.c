@@ -19,10 +19,18 @@ static bool unpack(Bytes packed, uint8_t *plain, size_t size)
     return LZ4_decompress_safe((const char *)packed.data, (char *)plain, (int)packed.size, (int)size) == (int)size;
 }
 
+static bool peek(Bytes packed, uint8_t *plain, size_t size)
+{
+    int wanted = (int)size;
+    return LZ4_decompress_safe_partial((const char *)packed.data, (char *)plain, (int)packed.size, wanted, wanted) ==
+           wanted;
+}
+
 const CodecOps lz4_ops = {
     .name = "lz4",
     .most_expansion = 255,
     .bound = bound,
     .compress = pack,
     .decompress = unpack,
+    .peek = peek,
 };

@@ -29,10 +29,20 @@ static bool unpack(Bytes packed, uint8_t *plain, size_t size)
            taken == packed.size && got == size;
 }
 
+static bool peek(Bytes packed, uint8_t *plain, size_t size)
+{
+    lzma_stream stream = { .next_in = packed.data, .avail_in = packed.size, .next_out = plain, .avail_out = size };
+    bool filled = lzma_stream_decoder(&stream, DECODER_MEMORY, 0) == LZMA_OK &&
+                  lzma_code(&stream, LZMA_RUN) == LZMA_OK && stream.avail_out == 0;
+    lzma_end(&stream);
+    return filled;
+}
+
 const CodecOps lzma2_ops = {
     .name = "lzma2",
     .most_expansion = 8192, /* a run of zeros, the best case, packs 7,000 to 1 */
     .bound = lzma_stream_buffer_bound,
     .compress = pack,
     .decompress = unpack,
+    .peek = peek,
 };

@@ -11,6 +11,8 @@ typedef struct {
     size_t (*compress)(Bytes plain, int level, uint8_t *packed, size_t room);
     /* Whether all of `packed` gave exactly `size` bytes. */
     bool (*decompress)(Bytes packed, uint8_t *plain, size_t size);
+    /* Whether it gave the first `size` bytes. NULL where that is no cheaper than giving all. */
+    bool (*peek)(Bytes packed, uint8_t *plain, size_t size);
 } CodecOps;
 
 extern const CodecOps snappy_ops, gzip_ops, lz4_ops, zstd_ops, lzma2_ops;

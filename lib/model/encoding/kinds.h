@@ -1,0 +1,78 @@
+/* What each encoding's file gives to encoding.c and to the encodings that nest it. A count is never 0. */
+#pragma once
+
+#include "model/encoding/bits.h"
+#include "model/vector.h"
+
+#include <math.h>
+
+/* Breaks the cursor on bad bytes. For a 32-bit type only the low half of each cell is meant. */
+typedef void Decoder(Cursor *in, DataType type, Cell *cells, size_t count);
+Decoder plain_decode, rle_decode, ts2diff_decode, gorilla_v1_decode, gorilla_decode, zigzag_blocks_decode, chimp_decode,
+    sprintz_decode, rlbe_decode, camel_decode;
+
+/* Floats that were rounded to integers, which `integers` decodes. */
+void scaled_decode(Decoder *integers, Cursor *in, DataType type, Cell *cells, size_t count);
+
+void plain_decode_texts(Cursor *in, Vector *heap, Cell *cells, size_t count);
+void dictionary_decode(Cursor *in, Vector *heap, Cell *cells, size_t count);
+
+void plain_encode_floats(DataType type, const Cell *cells, size_t count, GByteArray *out);
+void plain_encode_texts(const Vector *values, size_t start, size_t count, GByteArray *out);
+void rle_encode_booleans(const Cell *cells, size_t count, GByteArray *out);
+void ts2diff_encode(DataType type, const Cell *cells, size_t count, GByteArray *out);
+void gorilla_encode(DataType type, const Cell *cells, size_t count, GByteArray *out);
+
+/* The width that the encodings work in: 32 or 64. */
+static inline unsigned word_bits(DataType type)
+{
+    return type_width(type) == 8 ? 64 : 32;
+}
+
+/* The signed number in the low `width` bits. */
+static inline int64_t word_signed(uint64_t word, unsigned width)
+{
+    return width == 64 ? (int64_t)word : (int32_t)word;
+}
+
+/* The value that ends GORILLA and CHIMP: Java's NaN, or the lowest integer. */
+static inline uint64_t end_sentinel(DataType type)
+{
+    if (type_is_floating(type))
+        return type == TYPE_FLOAT ? 0x7fc00000 : 0x7ff8000000000000;
+    return (uint64_t)1 << (word_bits(type) - 1);
+}
+
+/* Java's floatToIntBits() and doubleToLongBits(), which turn every NaN into the same one. */
+static inline uint64_t java_bits(DataType type, Cell cell)
+{
+    return type_is_floating(type) && isnan(cell_number(type, cell)) ? end_sentinel(type) : cell;
+}
+
+/* The bits of the previous XOR that GORILLA's next one may reuse. */
+typedef struct {
+    unsigned size, trailing; /* the size is 0 until there is one */
+    bool broken;
+} XorWindow;
+
+/* Reads one step of GORILLA and returns what the previous value is XORed with. */
+static inline uint64_t gorilla_read_step(BitReader *bits, XorWindow *window, unsigned width)
+{
+    uint64_t head = bits_peek(bits);
+    if (head >> 63 == 0) {
+        bits->position++;
+        return 0;
+    }
+    bits->position += 2;
+    if (head >> 62 == 3) {
+        unsigned field = width == 64 ? 6 : 5;
+        unsigned leading = head << 2 >> (64 - field);
+        bits->position += 2 * field;
+        window->size = (head << (2 + field) >> (64 - field)) + 1;
+        window->trailing = (width - leading - window->size) % 64;
+        window->broken |= leading + window->size > width;
+    } else if (G_UNLIKELY(window->size == 0)) {
+        window->broken = true;
+    }
+    return bits_read(bits, window->size) << window->trailing;
+}
