@@ -11,7 +11,7 @@ import org.apache.tsfile.write.schema.MeasurementSchema;
 
 /** Inserts fixtures into a server, which then writes the files. Nothing is flushed. */
 final class FixtureJob {
-    private static final int TABLET_ROWS = 100;
+    private static final int TABLET_ROWS = 10_000;
     private static final int TABLET_BYTES = 4 << 20;
 
     static void run(String[] words) throws Exception {
@@ -45,7 +45,7 @@ final class FixtureJob {
         List<IMeasurementSchema> schemas = new ArrayList<>();
         columns.forEach(column -> schemas.add(new MeasurementSchema(column.name(), TSDataType.valueOf(column.type()))));
         for (int row = 0; row < device.rows();) {
-            Tablet tablet = new Tablet(device.path(), schemas, TABLET_ROWS);
+            Tablet tablet = new Tablet(device.path(), schemas, Math.min(TABLET_ROWS, device.rows()));
             for (int bytes = 0; row < device.rows() && tablet.getRowSize() < TABLET_ROWS && bytes < TABLET_BYTES; row++) {
                 int slot = tablet.getRowSize();
                 tablet.addTimestamp(slot, device.timeOfRow().applyAsLong(row));

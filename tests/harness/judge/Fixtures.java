@@ -3,7 +3,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 
-/** What each fixture holds. Its devices lie under DATABASE.NAME. */
+/** What each fixture holds. Its devices lie under DATABASE.NAME, but "rewrite" overwrites one point of "ten". */
 final class Fixtures {
     static final long START_MS = 1_704_326_400_000L; // 2024-01-04T00:00:00Z, where a time partition starts
 
@@ -19,6 +19,9 @@ final class Fixtures {
         String path = database + "." + name;
         return switch (name) {
             case "ten" -> List.of(new Device(path, false, 10, row -> row + 1, List.of(new Device.Column("v", "INT32", row -> row + 1))));
+            case "rewrite" -> List.of(new Device(database + ".ten", false, 1, row -> 4, List.of(new Device.Column("v", "INT32", row -> 99))));
+            case "long" -> List.of(new Device(path, false, 5_000_000, row -> START_MS + 10L * row,
+                List.of(new Device.Column("v", "INT64", row -> (long) row))));
             case "types" -> types(path);
             case "nulls" -> nulls(path);
             case "names" -> names(path);
@@ -58,20 +61,24 @@ final class Fixtures {
         return (type + "_" + encoding).toLowerCase(Locale.ROOT);
     }
 
-    /** Every type, encoding and compression: once plain, and once aligned with nulls. */
+    /**
+     * Every type, encoding and compression: once plain, and once aligned with nulls. LZMA2 gets one encoding and two
+     * pages a series, since IoTDB sets up a compressor of 90 MB for each page.
+     */
     private static List<Device> types(String path) {
         List<Device> devices = new ArrayList<>();
         for (String compression : COMPRESSIONS) {
+            boolean slow = compression.equals("LZMA2");
             for (boolean aligned : List.of(false, true)) {
                 List<Device.Column> columns = new ArrayList<>();
                 for (String type : TYPES) {
-                    for (String encoding : encodingsOf(type)) {
+                    for (String encoding : slow ? List.of("PLAIN") : encodingsOf(type)) {
                         int seed = columns.size();
                         IntFunction<Object> values = row -> aligned && (row + seed) % 5 == 0 ? null : Values.ordinary(type, seed, row);
                         columns.add(new Device.Column(nameOf(type, encoding), type, encoding, compression, values));
                     }
                 }
-                devices.add(device(path + "." + nameOf(aligned ? "aligned" : "flat", compression), aligned, 180, columns));
+                devices.add(device(path + "." + nameOf(aligned ? "aligned" : "flat", compression), aligned, slow ? 50 : 180, columns));
             }
         }
         return devices;

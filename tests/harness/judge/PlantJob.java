@@ -22,16 +22,22 @@ final class PlantJob {
         List.of(DOUBLE, DOUBLE, DOUBLE, DOUBLE, DOUBLE, FLOAT, FLOAT, INT64, INT64, BOOLEAN);
     private static final int TABLET_ROWS = 10_000;
 
-    private final SplittableRandom random = new SplittableRandom(1);
+    private final SplittableRandom random;
+    private final long stepMs;
+
+    private PlantJob(long seed, long stepMs) {
+        random = new SplittableRandom(seed);
+        this.stepMs = stepMs;
+    }
 
     static void run(String[] words) throws Exception {
         Arguments arguments = new Arguments(words);
         String database = arguments.text("--database", "root.plant");
         long devices = arguments.number("--devices", 100);
         long rows = arguments.number("--rows", 100_000);
+        PlantJob job = new PlantJob(arguments.number("--seed", 1), arguments.number("--step-ms", 1000));
         Session session = new Server(arguments.operands(1, 1).get(0)).session;
 
-        PlantJob job = new PlantJob();
         for (long first = 0; first < rows; first += TABLET_ROWS) {
             for (int pump = 0; pump < devices; pump++) {
                 String device = database + ".line" + pump % 10 + ".pump" + pump;
@@ -48,7 +54,7 @@ final class PlantJob {
 
     private Tablet tablet(String device, long firstRow, int rows) {
         long[] times = new long[rows];
-        Arrays.setAll(times, row -> Fixtures.START_MS + 1000 * (firstRow + row));
+        Arrays.setAll(times, row -> Fixtures.START_MS + stepMs * (firstRow + row));
         List<IMeasurementSchema> schemas = new ArrayList<>();
         SENSORS.forEach(type -> schemas.add(new MeasurementSchema("s" + schemas.size(), type)));
         Object[] columns = SENSORS.stream().map(type -> column(type, rows)).toArray();

@@ -14,6 +14,7 @@ final class SortJob {
         Arguments arguments = new Arguments(words);
         Rename given = Rename.from(arguments);
         Rename rename = new Rename(PointText.bytesOf(given.from()), PointText.bytesOf(given.to()));
+        boolean treeOnly = arguments.flag("--tree-only");
         arguments.operands(0, 0);
 
         String text = new String(System.in.readAllBytes(), ISO_8859_1);
@@ -29,6 +30,7 @@ final class SortJob {
                 Long.parseLong(text, seriesEnd + 1, timeEnd, 10), text.substring(timeEnd, end)));
             start = end;
         }
+        points.removeIf(point -> treeOnly && !point.series.startsWith("root."));
         points.sort(Comparator.comparing(Point::series).thenComparingLong(Point::time));
 
         try (Writer out = PointText.stdout()) {
