@@ -17,7 +17,8 @@ start_servers() {
 
     echo "$(judge-run count "$SOURCE" 'root.plant.**') points, $(du -sm "$SOURCE_DATA/datanode/data" | cut -f 1) MiB;" \
         "IoTDB 2.0.12 with 4 GB heaps; median of $RUNS after $WARM_UPS to warm up"
-    echo "$(nproc) cores of$(sed -n 's/^model name\s*://p' /proc/cpuinfo | head -n 1), load $(cut -d ' ' -f 1 /proc/loadavg)"
+    echo "$(nproc) cores of$(sed -n 's/^model name\s*://p' /proc/cpuinfo | head -n 1)," \
+        "load $(cut -d ' ' -f 1 /proc/loadavg)"
 }
 
 kill_servers() {
@@ -86,7 +87,7 @@ verdict() {
     fi
 }
 
-# report LABEL CONTESTANT [BASELINE [GOAL]]: its time, how many times as fast as the baseline, and how many it should be.
+# report LABEL CONTESTANT [BASELINE [GOAL]]: its time, and how many times as fast as the baseline it was.
 report() {
     printf '  %-24s %6.2f s  %-13s' "$1" "${MEDIAN[$2]}" "(${SPREAD[$2]})"
     if (($# > 2)); then

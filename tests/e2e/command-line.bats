@@ -63,7 +63,8 @@ setup() {
 
 @test "success is silent, unless -v or --status-fd asks for the totals" {
     local command
-    for command in 'pipe-extract ten.tsfile' pipe-filter 'pipe-compress --compressor zstd' 'pipe-send null:' 'pipe-dump --format points'; do
+    for command in 'pipe-extract ten.tsfile' pipe-filter 'pipe-compress --compressor zstd' 'pipe-send null:' \
+        'pipe-dump --format points'; do
         exits 0 "$command --status-fd 5 <stream 5>status"
         equal "$(<stderr)" ''
         equal "$(jq --slurp --compact-output 'last | [.state, .points]' status)" '["done",10]'

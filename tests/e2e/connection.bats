@@ -32,7 +32,8 @@ round_trip() {
     use_servers target
     local user=user$BATS_SUITE_TEST_NUMBER password='Pass-word#2024'
     local url=iotdb://$user@127.0.0.1:$TARGET_PORT
-    judge sql "$TARGET" "CREATE DATABASE $DB" "CREATE USER $user '$password'" "GRANT READ, WRITE ON $DB.** TO USER $user"
+    judge sql "$TARGET" "CREATE DATABASE $DB" "CREATE USER $user '$password'" \
+        "GRANT READ, WRITE ON $DB.** TO USER $user"
     echo "$password" >password
 
     IOTDB_PASSWORD=wrong round_trip by_file "$url" --password-file password
@@ -46,7 +47,8 @@ round_trip() {
     export IOTDB_PASSWORD='Pass-word#2024'
     judge sql "$TARGET" "CREATE DATABASE $DB" "CREATE USER $user '$IOTDB_PASSWORD'" "GRANT READ ON $DB.** TO USER $user"
     for format in tsfile tablet; do
-        fails 77 "pipe-send iotdb://$user@127.0.0.1:$TARGET_PORT --format $format <stream" "127.0.0.1:$TARGET_PORT" 'permission|privilege'
+        fails 77 "pipe-send iotdb://$user@127.0.0.1:$TARGET_PORT --format $format <stream" "127.0.0.1:$TARGET_PORT" \
+            'permission|privilege'
     done
     holds_nothing "$TARGET" "$DB.**"
 }
@@ -60,7 +62,8 @@ round_trip() {
 @test "a server that stops answering runs into the time-out" {
     use_servers target
     listener stalled relay "$TARGET_PORT" --replies --stall 10
-    both_fail 69 "$STALLED_URL --timeout-ms 300 --retry-seconds 0" "127.0.0.1:$STALLED_PORT" 'timed? ?-?out|no (answer|reply)'
+    both_fail 69 "$STALLED_URL --timeout-ms 300 --retry-seconds 0" "127.0.0.1:$STALLED_PORT" \
+        'timed? ?-?out|no (answer|reply)'
 }
 
 @test "a link that is cut inside a file fails the run, or is mended by a retry" {
@@ -95,7 +98,8 @@ round_trip() {
 @test "a certificate for another host, or from another authority, is refused" {
     use_servers tls
     make-tls-stores other
-    both_fail 69 "iotdbs://127.0.0.1:$TLS_PORT --trust-store $TLS_DIR/tls/trust.pem" "127.0.0.1:$TLS_PORT" certificate 'mismatch|name'
+    both_fail 69 "iotdbs://127.0.0.1:$TLS_PORT --trust-store $TLS_DIR/tls/trust.pem" "127.0.0.1:$TLS_PORT" \
+        certificate 'mismatch|name'
     both_fail 69 "$TLS_URL --trust-store other/trust.pem" "localhost:$TLS_PORT" certificate
     both_fail 69 "$TLS_URL" "localhost:$TLS_PORT" certificate
     holds_nothing "$TLS" "$DB.**"

@@ -7,7 +7,8 @@ crashed_directory_is_whole() {
     own_server crashed wal_mode=SYNC "$@"
     judge plant "$CRASHED" --database "$DB" --devices 2 --rows 100
     judge fixture "$CRASHED" "$DB" nulls names
-    judge sql "$CRASHED" "INSERT INTO $DB.line0.pump0(time, s0) ALIGNED VALUES ($T0, -1.5), ($((T0 + 700000000)), -2.5)" \
+    judge sql "$CRASHED" \
+        "INSERT INTO $DB.line0.pump0(time, s0) ALIGNED VALUES ($T0, -1.5), ($((T0 + 700000000)), -2.5)" \
         "DELETE FROM $DB.line1.pump1.* WHERE time >= $((T0 + 10000)) AND time <= $((T0 + 20000))" \
         "INSERT INTO $DB.line1.pump1(time, s0) VALUES ($((T0 + 15000)), -3.5)" \
         "DELETE FROM $DB.nulls.sparse.* WHERE time > $((T0 + 395000))"
@@ -44,7 +45,8 @@ crashed_directory_is_whole() {
     use_servers source
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 1.5)" FLUSH "INSERT INTO $DB.d(time, v) VALUES (2, 2.5)"
 
-    fails 64 "pipe-extract $SOURCE_DATA | pipe-send null:" running "pipe-extract iotdb://.* --data-dir $SOURCE_DATA" --sealed-only
+    fails 64 "pipe-extract $SOURCE_DATA | pipe-send null:" running "pipe-extract iotdb://.* --data-dir $SOURCE_DATA" \
+        --sealed-only
     pipe-extract "$SOURCE_DATA" --sealed-only --path "$DB.**" | pipe-dump --format points | has_rows 1=1.5
 }
 
@@ -57,7 +59,8 @@ crashed_directory_is_whole() {
     equal "$(judge count "$AUDITED" 'root.__system.d.*') $(judge count "$AUDITED" 'root.__audit.d.*')" '10 10'
 
     pipe-extract "$AUDITED_URL" | pipe-dump --format points | has_series "$DB.ten.v"
-    pipe-extract "$AUDITED_URL" --data-dir "$AUDITED_DATA" --path 'root.**' | pipe-dump --format points | has_series "$DB.ten.v"
+    pipe-extract "$AUDITED_URL" --data-dir "$AUDITED_DATA" --path 'root.**' | pipe-dump --format points |
+        has_series "$DB.ten.v"
     fails 66 "pipe-extract $AUDITED_URL --path 'root.__system.**' | pipe-send null:" root.__system
     iotdb-server kill "$AUDITED_DIR"
     pipe-extract "$AUDITED_DATA" | pipe-dump --format points | has_series "$DB.ten.v"

@@ -13,7 +13,8 @@ AFTER_REWRITE='1=1 2=2 4=99 7=7 8=8 9=9 10=10'
     ls folder/*.mods2
 
     pipe-extract folder | pipe-dump --format points | has_rows "$AFTER_REWRITE"
-    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" | pipe-dump --format points | has_rows "$AFTER_REWRITE"
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" | pipe-dump --format points |
+        has_rows "$AFTER_REWRITE"
 }
 
 @test "a point written again after its delete survives, with the text mods of 1.3" {

@@ -57,7 +57,8 @@ arrives() {
 
 @test "a server that keeps our TsFile of 300 devices as it is finds each of them" {
     use_servers target
-    pipe-extract "$SOURCE_URL" --path 'root.fixture.deep*.**' | pipe-filter --rename "root.fixture=$DB" | pipe-send tsfile:out
+    pipe-extract "$SOURCE_URL" --path 'root.fixture.deep*.**' | pipe-filter --rename "root.fixture=$DB" |
+        pipe-send tsfile:out
     equal "$(find out -name '*.tsfile' | wc -l)" 1
     find out -name '*.tsfile' -exec cp {} ours \;
 

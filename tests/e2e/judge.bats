@@ -5,7 +5,8 @@ load ../harness/suite
 @test "the judge finds missing, surplus and changed points, and refuses to compare nothing" {
     use_servers source target
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 0.0), (2, 2.5), (3, 3.5)"
-    judge sql "$TARGET" "INSERT INTO $DB.d(time, v) VALUES (1, -0.0), (3, 3.5), (4, 4.5)" "INSERT INTO $DB.e(time, v) VALUES (1, 1.5)"
+    judge sql "$TARGET" "INSERT INTO $DB.d(time, v) VALUES (1, -0.0), (3, 3.5), (4, 4.5)" \
+        "INSERT INTO $DB.e(time, v) VALUES (1, 1.5)"
 
     run -1 judge compare "$SOURCE" "$TARGET" "$DB.**"
     equal "$output" "changed: $DB.d.v,1,DOUBLE,0.0

@@ -22,7 +22,8 @@ load ../harness/suite
     use_servers source
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 1.5), (2, 2.5)"
     pipe-extract "$SOURCE_URL" --path "$DB.**" | pipe-dump --format points | has_rows '1=1.5 2=2.5'
-    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA/datanode" --path "$DB.**" | pipe-dump --format points | has_rows '1=1.5 2=2.5'
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA/datanode" --path "$DB.**" | pipe-dump --format points |
+        has_rows '1=1.5 2=2.5'
 }
 
 @test "overwrites and deletes over several partitions read as the server answers" {
@@ -70,7 +71,8 @@ none_exists() {
         min_cross_compaction_unseq_file_level=0 compaction_write_throughput_mb_per_sec=0
     local seed files
     for seed in 1 2; do
-        judge plant "$BUSY" --database "$DB" --devices 10 --rows $((20000 / seed)) --step-ms $((100000 * seed)) --seed "$seed"
+        judge plant "$BUSY" --database "$DB" --devices 10 --rows $((20000 / seed)) --step-ms $((100000 * seed)) \
+            --seed "$seed"
     done
     mapfile -t files < <(find "$BUSY_DATA/datanode/data" -name '*.tsfile')
     ((${#files[@]} >= 8))
@@ -93,5 +95,6 @@ none_exists() {
     judge sql "$FINE" "INSERT INTO $DB.d(time, v) VALUES (1709251200123456788, 1.5), (1709251200123456789, 2.5)"
     local from=(--start-time 2024-03-01T00:00:00.123456789Z)
     pipe-extract "$FINE_URL" "${from[@]}" | pipe-dump --format points | has_rows 1709251200123456789=2.5
-    pipe-extract "$FINE_URL" --data-dir "$FINE_DATA" "${from[@]}" | pipe-dump --format points | has_rows 1709251200123456789=2.5
+    pipe-extract "$FINE_URL" --data-dir "$FINE_DATA" "${from[@]}" | pipe-dump --format points |
+        has_rows 1709251200123456789=2.5
 }

@@ -54,7 +54,8 @@ ten_flushed() {
     local pattern
     # shellcheck disable=SC2016 # the backquotes are IoTDB's
     for pattern in 'root.fixture.nulls.*.a' 'root.*.nulls.**' 'root.**.early' 'root.fixture.*lls.*ows1*.*' \
-        'root.fixture.**.e1*.**' 'root.fixture.names.`a.b`.**.`q``r`' 'root.fixture.names.水厂.*.`2041`' 'root.fixture.names.S.**'; do
+        'root.fixture.**.e1*.**' 'root.fixture.names.`a.b`.**.`q``r`' 'root.fixture.names.水厂.*.`2041`' \
+        'root.fixture.names.S.**'; do
         echo "pattern: $pattern"
         judge points "$SOURCE" "$pattern" >expected
         selects root.fixture --path "$pattern"
@@ -62,7 +63,8 @@ ten_flushed() {
 }
 
 @test "paths add up without repeats, and exclusions win" {
-    judge sql "$SOURCE" "INSERT INTO $DB.a(time, x, y) VALUES (1, 1, 2)" "INSERT INTO $DB.b(time, x, y) ALIGNED VALUES (1, 3, 4)" \
+    judge sql "$SOURCE" "INSERT INTO $DB.a(time, x, y) VALUES (1, 1, 2)" \
+        "INSERT INTO $DB.b(time, x, y) ALIGNED VALUES (1, 3, 4)" \
         "INSERT INTO $DB.c(time, x, y) VALUES (1, 5, 6)" FLUSH
     printf '%s\n' series,time,type,value "$DB.a.x,1,DOUBLE,1.0" "$DB.a.y,1,DOUBLE,2.0" "$DB.b.x,1,DOUBLE,3.0" >expected
     selects "$DB" --path "$DB.a.*" --path "$DB.*.x" --exclude-path "$DB.c.**"
@@ -71,8 +73,8 @@ ten_flushed() {
 
 @test "a date and time is read in its own zone, else in --time-zone, else in the local one" {
     local midnight=1709251200000 day=86400000 # 2024-03-01T00:00:00Z
-    judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES ($((midnight - 1)), 1), ($midnight, 2), ($((midnight + day - 1)), 3),\
-        ($((midnight + day)), 4)" FLUSH
+    judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES ($((midnight - 1)), 1), ($midnight, 2)" \
+        "INSERT INTO $DB.d(time, v) VALUES ($((midnight + day - 1)), 3), ($((midnight + day)), 4)" FLUSH
     judge points "$SOURCE" "$DB.**" --start "$midnight" --end $((midnight + day - 1)) >expected
 
     TZ=EST5 selects "$DB" --start-time 2024-03-01T08:00:00+08:00 --end-time 2024-03-01T23:59:59.999Z --time-zone -03:00

@@ -20,7 +20,8 @@ sends() {
     judge plant "$SOURCE" --database "$DB" --devices 20 --rows 1000
     local start=$((T0 + 123000)) end=$((T0 + 623000))
 
-    exits 0 "pipe-extract $SOURCE_URL --data-dir $SOURCE_DATA --path '$DB.line1.**' --start-time $start --end-time $end |
+    exits 0 "pipe-extract $SOURCE_URL --data-dir $SOURCE_DATA --path '$DB.line1.**' \
+        --start-time $start --end-time $end |
         pipe-filter --rename $DB=${DB}_site1 | pipe-compress --compressor zstd | pipe-send $TARGET_URL"
 
     equal "$(cat stdout stderr)" ''
@@ -47,7 +48,8 @@ sends() {
     local format
     for format in tsfile tablet; do
         pipe-filter --rename "$DB=$DB.$format" <stream | pipe-send "$TARGET_URL" --format "$format"
-        equal "$(judge sql "$TARGET" "SHOW DEVICES $DB.$format.**" | sort | cut -f 2 | paste -sd ' ')" 'true false true false'
+        equal "$(judge sql "$TARGET" "SHOW DEVICES $DB.$format.**" | sort | cut -f 2 | paste -sd ' ')" \
+            'true false true false'
     done
 }
 
@@ -131,7 +133,8 @@ sends() {
     judge sql "$TARGET" "CREATE TIMESERIES $DB.d.v INT32"
     local format
     for format in tsfile tablet; do
-        fails 65 "pipe-extract $SOURCE_URL --path '$DB.**' | pipe-send $TARGET_URL --format $format" "$DB.d.v" DOUBLE INT32
+        fails 65 "pipe-extract $SOURCE_URL --path '$DB.**' | pipe-send $TARGET_URL --format $format" \
+            "$DB.d.v" DOUBLE INT32
         holds_nothing "$TARGET" "$DB.**"
     done
 }

@@ -17,7 +17,8 @@ load ../harness/suite
     fails 69 "pipe-extract $BROKEN_URL --retry-seconds 0 >stream" "127.0.0.1:$BROKEN_PORT"
     fails 69 'pipe-send null: <stream' "127.0.0.1:$BROKEN_PORT"
 
-    pipe-extract "$FLAKY_URL" | pipe-dump --format points | awk -F , 'NR > 1 && $4 != NR - 2 { wrong++ } END { print NR - 1, wrong + 0 }' >rows
+    pipe-extract "$FLAKY_URL" | pipe-dump --format points |
+        awk -F , 'NR > 1 && $4 != NR - 2 { wrong++ } END { print NR - 1, wrong + 0 }' >rows
     grep -q fault flaky.log
     equal "$(<rows)" '5000000 0'
 }

@@ -20,13 +20,14 @@ load ../harness/suite
     use_fixtures
     judge write-v3 old.tsfile root.fixture names deep
     pipe-extract old.tsfile | sorted_points >from-3
-    pipe-extract "$FIXTURES/files" --path 'root.fixture.names.**' --path 'root.fixture.deep*.**' | sorted_points | same_points from-3
+    pipe-extract "$FIXTURES/files" --path 'root.fixture.names.**' --path 'root.fixture.deep*.**' | sorted_points |
+        same_points from-3
 }
 
 @test "IoTDB's library 1.3.2 reads our version 3 files" {
     use_fixtures
     # That library has no DATE, TIMESTAMP, BLOB or STRING.
-    local selection=(--path 'root.fixture.names.**' --path 'root.fixture.deep*.**' --path 'root.fixture.nulls.sparse.*') type
+    local type selection=(--path=root.fixture.{names,'deep*',nulls.sparse}'.**')
     for type in boolean int32 int64 float double text; do
         selection+=(--path "root.fixture.types.*.${type}_*")
     done

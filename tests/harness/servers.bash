@@ -1,7 +1,7 @@
 # Servers for the suites. Each function sets variables after the name that it is given: for "source" they are
 # $SOURCE (as the judge takes it), $SOURCE_PORT, $SOURCE_URL, $SOURCE_DIR and $SOURCE_DATA (for --data-dir).
 
-NO_COMPACTION=(enable_seq_space_compaction=false enable_unseq_space_compaction=false enable_cross_space_compaction=false)
+NO_COMPACTION=(enable_{seq,unseq,cross}_space_compaction=false)
 
 start_shared_server() {
     local options
@@ -10,7 +10,8 @@ start_shared_server() {
     source) options=(max_number_of_points_in_page=40 target_chunk_point_num=150 "${NO_COMPACTION[@]}") ;;
     # With one region a server stores a file as it came. With more it writes a new index, which would hide our faults.
     target) options=(default_data_region_group_num_per_database=1 "${NO_COMPACTION[@]}") ;;
-    roomy) options=(--heap 3g dn_thrift_max_frame_size=134217728 wal_entry_size_limit_in_byte=134217728 "${NO_COMPACTION[@]}") ;;
+    # Takes an insert of 128 MiB.
+    roomy) options=(--heap 3g {dn_thrift_max_frame_size,wal_entry_size_limit_in_byte}=134217728) ;;
     beta) options=(--version 2.0.1-beta "${NO_COMPACTION[@]}") ;;
     tls) options=(--tls) ;;
     *) fail "no shared server is named $1" || return ;;

@@ -32,7 +32,8 @@ final class FixtureJob {
         List<String> names = columns.stream().map(Device.Column::name).toList();
         List<TSDataType> types = columns.stream().map(column -> TSDataType.valueOf(column.type())).toList();
         List<TSEncoding> encodings = columns.stream().map(column -> TSEncoding.valueOf(column.encoding())).toList();
-        List<CompressionType> compressions = columns.stream().map(column -> CompressionType.valueOf(column.compression())).toList();
+        List<CompressionType> compressions =
+            columns.stream().map(column -> CompressionType.valueOf(column.compression())).toList();
         if (device.aligned()) {
             session.createAlignedTimeseries(device.path(), names, types, encodings, compressions, null);
         } else {
@@ -46,7 +47,8 @@ final class FixtureJob {
         columns.forEach(column -> schemas.add(new MeasurementSchema(column.name(), TSDataType.valueOf(column.type()))));
         for (int row = 0; row < device.rows();) {
             Tablet tablet = new Tablet(device.path(), schemas, Math.min(TABLET_ROWS, device.rows()));
-            for (int bytes = 0; row < device.rows() && tablet.getRowSize() < TABLET_ROWS && bytes < TABLET_BYTES; row++) {
+            int end = Math.min(device.rows(), row + TABLET_ROWS);
+            for (int bytes = 0; row < end && bytes < TABLET_BYTES; row++) {
                 int slot = tablet.getRowSize();
                 tablet.addTimestamp(slot, device.timeOfRow().applyAsLong(row));
                 for (Device.Column column : columns) {

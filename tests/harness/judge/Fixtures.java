@@ -18,10 +18,10 @@ final class Fixtures {
     static List<Device> named(String database, String name) {
         String path = database + "." + name;
         return switch (name) {
-            case "ten" -> List.of(new Device(path, false, 10, row -> row + 1, List.of(new Device.Column("v", "INT32", row -> row + 1))));
-            case "rewrite" -> List.of(new Device(database + ".ten", false, 1, row -> 4, List.of(new Device.Column("v", "INT32", row -> 99))));
-            case "long" -> List.of(new Device(path, false, 5_000_000, row -> START_MS + 10L * row,
-                List.of(new Device.Column("v", "INT64", row -> (long) row))));
+            case "ten" -> List.of(new Device(path, false, 10, row -> row + 1, only("INT32", row -> row + 1)));
+            case "rewrite" -> List.of(new Device(database + ".ten", false, 1, row -> 4, only("INT32", row -> 99)));
+            case "long" -> List.of(
+                new Device(path, false, 5_000_000, row -> START_MS + 10L * row, only("INT64", row -> (long) row)));
             case "types" -> types(path);
             case "nulls" -> nulls(path);
             case "names" -> names(path);
@@ -29,10 +29,9 @@ final class Fixtures {
             case "wide" -> wide(path);
             case "deep" -> deep(path);
             case "large" -> List.of(
-                device(path + ".text", false, 200, List.of(new Device.Column("v", "TEXT", row -> Values.letters(row, MIB)))),
-                device(path + ".blob", false, 1, List.of(new Device.Column("v", "BLOB", row -> Values.noise(row, 10 * MIB)))));
-            case "giant" -> List.of(
-                device(path, false, 1, List.of(new Device.Column("v", "BLOB", row -> Values.noise(row, 40 * MIB)))));
+                device(path + ".text", false, 200, only("TEXT", row -> Values.letters(row, MIB))),
+                device(path + ".blob", false, 1, only("BLOB", row -> Values.noise(row, 10 * MIB))));
+            case "giant" -> List.of(device(path, false, 1, only("BLOB", row -> Values.noise(row, 40 * MIB))));
             default -> throw new IllegalArgumentException("no fixture is named " + name);
         };
     }
@@ -51,6 +50,10 @@ final class Fixtures {
     /** About a row a second, not evenly spaced. */
     private static Device device(String path, boolean aligned, int rows, List<Device.Column> columns) {
         return new Device(path, aligned, rows, row -> START_MS + 1000L * row + row * row % 7, columns);
+    }
+
+    private static List<Device.Column> only(String type, IntFunction<Object> valueOfRow) {
+        return List.of(new Device.Column("v", type, valueOfRow));
     }
 
     private static Device.Column column(String name, String type) {
@@ -74,11 +77,13 @@ final class Fixtures {
                 for (String type : TYPES) {
                     for (String encoding : slow ? List.of("PLAIN") : encodingsOf(type)) {
                         int seed = columns.size();
-                        IntFunction<Object> values = row -> aligned && (row + seed) % 5 == 0 ? null : Values.ordinary(type, seed, row);
+                        IntFunction<Object> values =
+                            row -> aligned && (row + seed) % 5 == 0 ? null : Values.ordinary(type, seed, row);
                         columns.add(new Device.Column(nameOf(type, encoding), type, encoding, compression, values));
                     }
                 }
-                devices.add(device(path + "." + nameOf(aligned ? "aligned" : "flat", compression), aligned, slow ? 50 : 180, columns));
+                devices.add(device(path + "." + nameOf(aligned ? "aligned" : "flat", compression), aligned,
+                    slow ? 50 : 180, columns));
             }
         }
         return devices;
@@ -119,7 +124,8 @@ final class Fixtures {
         List<Device.Column> columns = new ArrayList<>();
         for (String type : TYPES) {
             for (String encoding : encodingsOf(type)) {
-                columns.add(new Device.Column(nameOf(type, encoding), type, encoding, "LZ4", row -> Values.extreme(type, row)));
+                IntFunction<Object> values = row -> Values.extreme(type, row);
+                columns.add(new Device.Column(nameOf(type, encoding), type, encoding, "LZ4", values));
             }
         }
         return List.of(device(path + ".flat", false, 30, columns), device(path + ".aligned", true, 30, columns));
@@ -134,7 +140,7 @@ final class Fixtures {
         return List.of(device(path + ".flat", false, 3, columns), device(path + ".aligned", true, 3, columns));
     }
 
-    /** 300 devices, 3 to 5 levels deep under a database of 2, whose order by path differs from their order by segment. */
+    /** 300 devices, 3 to 5 levels deep, whose order by path differs from their order by segment. */
     private static List<Device> deep(String path) {
         List<Device> devices = new ArrayList<>();
         for (int n = 0; n < 300; n++) {

@@ -16,7 +16,7 @@ final class PointText {
     static final Comparator<String> BY_BYTES = Comparator.comparing(PointText::bytesOf);
 
     static Writer stdout() {
-        return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), ISO_8859_1), 1 << 16);
+        return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), ISO_8859_1));
     }
 
     static String bytesOf(String text) {
@@ -40,7 +40,7 @@ final class PointText {
     }
 
     static String quote(String field) {
-        boolean plain = field.indexOf(',') < 0 && field.indexOf('"') < 0 && field.indexOf('\n') < 0 && field.indexOf('\r') < 0;
+        boolean plain = ",\"\r\n".chars().allMatch(special -> field.indexOf(special) < 0);
         return plain ? field : '"' + field.replace("\"", "\"\"") + '"';
     }
 

@@ -22,7 +22,8 @@ final class PointsJob {
                 SessionDataSet points = server.points(series, range);
                 while (points.hasNext()) {
                     RowRecord row = points.next();
-                    out.write(PointText.line(rename.apply(series), row.getTimestamp(), types.get(series), Server.value(row, 0)));
+                    Object value = Server.value(row, 0);
+                    out.write(PointText.line(rename.apply(series), row.getTimestamp(), types.get(series), value));
                 }
                 points.close();
             }

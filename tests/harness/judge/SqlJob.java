@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.iotdb.isession.SessionDataSet;
+import org.apache.tsfile.read.common.Field;
 import org.apache.tsfile.read.common.RowRecord;
 
 /** Runs statements and prints their rows. It stops at the first that fails. */
@@ -49,7 +50,8 @@ final class SqlJob {
             }
             for (int column = 0; column < row.getFields().size(); column++) {
                 Object value = Server.value(row, column);
-                cells.add(value == null ? "null" : PointText.value(row.getFields().get(column).getDataType().name(), value));
+                Field field = row.getFields().get(column);
+                cells.add(value == null ? "null" : PointText.value(field.getDataType().name(), value));
             }
             out.write(String.join("\t", cells) + "\n");
         }

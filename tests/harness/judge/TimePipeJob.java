@@ -26,10 +26,11 @@ final class TimePipeJob {
             throw new IllegalArgumentException("no series matches " + pattern);
         }
         String times = range.isAll() ? "" : ", 'start-time'='" + range.start() + "', 'end-time'='" + range.end() + "'";
+        String create = "CREATE PIPE timed WITH SOURCE ('path'='%s'%s) WITH SINK ('node-urls'='127.0.0.1:%d')"
+            .formatted(pattern.replace("'", "''"), times, target.port);
 
         long began = System.nanoTime();
-        source.session.executeNonQueryStatement("CREATE PIPE timed WITH SOURCE ('path'='" + pattern.replace("'", "''") + "'"
-            + times + ") WITH SINK ('node-urls'='127.0.0.1:" + target.port + "')");
+        source.session.executeNonQueryStatement(create);
         try {
             System.out.println((awaitAll(target, expected, began + PATIENCE_NS) - began) / 1e9);
         } finally {
@@ -59,7 +60,8 @@ final class TimePipeJob {
         }
     }
 
-    private static List<String> shortOf(Map<String, Long> expected, Server target, List<String> series) throws Exception {
+    private static List<String> shortOf(Map<String, Long> expected, Server target, List<String> series)
+        throws Exception {
         Map<String, Long> held = target.counts(series, TimeRange.ALL);
         return series.stream().filter(name -> held.getOrDefault(name, 0L) < expected.get(name)).toList();
     }

@@ -6,8 +6,8 @@ import java.util.SplittableRandom;
 
 /** The values in fixtures. The same arguments always give the same value. */
 final class Values {
-    private static final List<String> AWKWARD_TEXT =
-        List.of("", "null", "say \"hi\", ok", "it's", "C:\\dir\\", "two\nlines", "cr\r\nlf", " padded ", "温度🙂", "nul\0byte");
+    private static final List<String> AWKWARD_TEXT = List.of("", "null", "say \"hi\", ok", "it's",
+        "C:\\dir\\", "two\nlines", "cr\r\nlf", " padded ", "温度🙂", "nul\0byte");
 
     /** Runs of repeats, small steps and jumps, so that each branch of an encoding is taken. */
     static Object ordinary(String type, int seed, int row) {
@@ -23,7 +23,8 @@ final class Values {
             case "DOUBLE" -> (Object) (number / (step % 7 == 0 ? 3.0 : 100.0));
             case "DATE" -> LocalDate.of(2024, 1, 4).plusDays(number % 5000);
             case "BLOB" -> noise(random.nextInt(), random.nextInt(12));
-            default -> (step % 3 == 0 ? AWKWARD_TEXT.get(step / 3 % AWKWARD_TEXT.size()) : "v" + number).getBytes(UTF_8);
+            default ->
+                (step % 3 == 0 ? AWKWARD_TEXT.get(step / 3 % AWKWARD_TEXT.size()) : "v" + number).getBytes(UTF_8);
         };
     }
 

@@ -49,7 +49,8 @@ final class WriteV3Job {
             tablet.addTimestamp(tablet.rowSize, device.timeOfRow().applyAsLong(tablet.rowSize));
             for (Device.Column column : columns) {
                 Object value = column.valueOfRow().apply(tablet.rowSize);
-                tablet.addValue(column.name(), tablet.rowSize, value instanceof byte[] bytes ? new Binary(bytes) : value);
+                tablet.addValue(column.name(), tablet.rowSize,
+                    value instanceof byte[] bytes ? new Binary(bytes) : value);
             }
         }
         if (device.aligned()) {
