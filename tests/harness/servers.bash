@@ -11,7 +11,7 @@ start_shared_server() {
     # With one region a server stores a file as it came. With more it writes a new index, which would hide our faults.
     target) options=(default_data_region_group_num_per_database=1 "${NO_COMPACTION[@]}") ;;
     # Takes an insert of 128 MiB.
-    roomy) options=(--heap 3g {dn_thrift_max_frame_size,wal_entry_size_limit_in_byte}=134217728) ;;
+    roomy) options=(--heap 3g {dn_thrift_max_frame_size,wal_entry_size_limit_in_byte}"=134217728") ;;
     beta) options=(--version 2.0.1-beta "${NO_COMPACTION[@]}") ;;
     tls) options=(--tls) ;;
     *) fail "no shared server is named $1" || return ;;
