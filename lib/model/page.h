@@ -41,8 +41,7 @@ bool page_decode_times(const Page *page, GArray *times, GError **error);
 bool page_decode_values(const Page *page, const int64_t *times, size_t rows, Vector *values, GError **error);
 
 /* Encoding takes `count` rows from `start` of both `times` and `values`, and is lossless bit for bit: it uses IoTDB's
- * default encoding for the type (PLAIN for a page that a server would read wrongly in it), and LZ4. Rows without any
- * value give PAGE_EMPTY. */
+ * default encoding for the type, and LZ4. Rows without any value give PAGE_EMPTY. */
 Page page_encode(const int64_t *times, const Vector *values, size_t start, size_t count); /* non-aligned; skips nulls */
 Page page_encode_times(const int64_t *times, size_t start, size_t count);
 Page page_encode_values(const int64_t *times, const Vector *values, size_t start, size_t count);

@@ -1,5 +1,7 @@
 #include "model/statistics.h"
 
+#include "model/nan.h"
+
 void statistics_clear(Statistics *statistics)
 {
     g_bytes_unref(statistics->first_text);
@@ -86,9 +88,9 @@ static void summarize_floats(Statistics *statistics, const Vector *values, size_
         }
         sum += value;
     }
-    statistics->min = min_cell;
-    statistics->max = max_cell;
-    statistics->sum = cell_from_double(sum);
+    statistics->min = java_bits(type, min_cell);
+    statistics->max = java_bits(type, max_cell);
+    statistics->sum = java_bits(TYPE_DOUBLE, cell_from_double(sum));
 }
 
 static GBytes *copy_text(Bytes text)
@@ -145,8 +147,8 @@ Statistics statistics_compute(const int64_t *times, const Vector *values, size_t
         summarize_texts(&statistics, values, first, last);
         return statistics;
     }
-    statistics.first = values->cells[first];
-    statistics.last = values->cells[last];
+    statistics.first = java_bits(values->type, values->cells[first]);
+    statistics.last = java_bits(values->type, values->cells[last]);
     if (type_is_floating(values->type))
         summarize_floats(&statistics, values, first, last);
     else
@@ -178,7 +180,7 @@ static void merge_cells(Statistics *into, const Statistics *later, DataType type
     if (has_integer_sum(type))
         into->sum += later->sum;
     else
-        into->sum = cell_from_double(cell_double(into->sum) + cell_double(later->sum));
+        into->sum = java_bits(TYPE_DOUBLE, cell_from_double(cell_double(into->sum) + cell_double(later->sum)));
 }
 
 void statistics_merge(Statistics *into, const Statistics *later, DataType type)

@@ -70,7 +70,7 @@ static Cell read_next(Camel *camel, Cell previous)
         value = cell_double(java_bits(TYPE_DOUBLE, previous) ^ gorilla_read_step(&camel->bits, &camel->window, 64));
     /* Java multiplies by the sign, which leaves a NaN's own sign alone and makes it quiet. */
     if (isnan(value))
-        return cell_from_double(value) | end_sentinel(TYPE_DOUBLE);
+        return cell_from_double(value) | java_nan(TYPE_DOUBLE);
     return cell_from_double(negative ? -value : value);
 }
 

@@ -55,14 +55,6 @@ void encoding_decode_texts(Encoding encoding, Cursor *in, Vector *heap, Cell *ce
         plain_decode_texts(in, heap, cells, count);
 }
 
-static bool holds(const Cell *cells, size_t count, Cell wanted)
-{
-    for (size_t i = 0; i < count; i++)
-        if (cells[i] == wanted)
-            return true;
-    return false;
-}
-
 static Encoding encode_cells(DataType type, const Cell *cells, size_t count, GByteArray *out)
 {
     if (type == TYPE_BOOLEAN) {
@@ -73,11 +65,7 @@ static Encoding encode_cells(DataType type, const Cell *cells, size_t count, GBy
         ts2diff_encode(type, cells, count, out);
         return ENCODING_TS_2DIFF;
     }
-    /* A reader that asks GORILLA whether more values follow would stop at this NaN. */
-    if (holds(cells, count, end_sentinel(type))) {
-        plain_encode_floats(type, cells, count, out);
-        return ENCODING_PLAIN;
-    }
+    /* The NaN that ends GORILLA is safe as data too: servers take the count from the times. */
     gorilla_encode(type, cells, count, out);
     return ENCODING_GORILLA;
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "model/encoding/bits.h"
+#include "model/nan.h"
 #include "model/vector.h"
-
-#include <math.h>
 
 /* Breaks the cursor on bad bytes. For a 32-bit type only the low half of each cell is meant. */
 typedef void Decoder(Cursor *in, DataType type, Cell *cells, size_t count);
@@ -17,7 +16,6 @@ void scaled_decode(Decoder *integers, Cursor *in, DataType type, Cell *cells, si
 void plain_decode_texts(Cursor *in, Vector *heap, Cell *cells, size_t count);
 void dictionary_decode(Cursor *in, Vector *heap, Cell *cells, size_t count);
 
-void plain_encode_floats(DataType type, const Cell *cells, size_t count, GByteArray *out);
 void plain_encode_texts(const Vector *values, size_t start, size_t count, GByteArray *out);
 void rle_encode_booleans(const Cell *cells, size_t count, GByteArray *out);
 void ts2diff_encode(DataType type, const Cell *cells, size_t count, GByteArray *out);
@@ -39,14 +37,8 @@ static inline int64_t word_signed(uint64_t word, unsigned width)
 static inline uint64_t end_sentinel(DataType type)
 {
     if (type_is_floating(type))
-        return type == TYPE_FLOAT ? 0x7fc00000 : 0x7ff8000000000000;
+        return java_nan(type);
     return (uint64_t)1 << (word_bits(type) - 1);
-}
-
-/* Java's floatToIntBits() and doubleToLongBits(), which turn every NaN into the same one. */
-static inline uint64_t java_bits(DataType type, Cell cell)
-{
-    return type_is_floating(type) && isnan(cell_number(type, cell)) ? end_sentinel(type) : cell;
 }
 
 /* The bits of the previous XOR that GORILLA's next one may reuse. */

@@ -23,17 +23,6 @@ void plain_decode_texts(Cursor *in, Vector *heap, Cell *cells, size_t count)
         cells[i] = vector_store_text(heap, cursor_bytes(in, (uint64_t)cursor_svarint(in)));
 }
 
-void plain_encode_floats(DataType type, const Cell *cells, size_t count, GByteArray *out)
-{
-    unsigned width = type_width(type);
-    uint8_t *next = put_space(out, count * width);
-    for (size_t i = 0; i < count; i++, next += width)
-        if (width == 8)
-            store_be64(next, cells[i]);
-        else
-            store_be32(next, (uint32_t)cells[i]);
-}
-
 void plain_encode_texts(const Vector *values, size_t start, size_t count, GByteArray *out)
 {
     for (size_t row = start; row < start + count; row++)
