@@ -35,5 +35,6 @@ bool address_is_server(const char *text);
 
 /* Errors are PIPE_ERROR_USAGE. A password in the address is refused, and not repeated in the message. */
 Address *address_parse(const char *text, GError **error);
+Address *address_copy(const Address *address);
 void address_free(Address *address);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Address, address_free)

@@ -12,17 +12,20 @@ typedef struct {
     Encoding encoding;
     bool aligned;
     bool view;
+    bool guessed; /* the login may not read its schema: name and type are right, the rest are defaults */
 } CatalogSeries;
 
-/* Calls `visit` for each series that matches `pattern`, which is ready for a statement, and that the login may know
- * of. The strings live only for the call. After a retry it may be called again for the same series. */
+/* Calls `visit` for each series that matches `pattern`, which is ready for a statement, and whose schema or data the
+ * login may read, except the server's internal ones. The strings live only for the call. After a retry it may be called
+ * again for the same series. */
 typedef void (*CatalogVisit)(const CatalogSeries *series, void *context);
 bool catalog_list_series(Server *server, const char *pattern, CatalogVisit visit, void *context, GError **error);
 
+/* Quick only for a login that may read the schema. Internal series may be counted. */
 bool catalog_count_series(Server *server, const char *pattern, uint64_t *count, GError **error);
 
 /* The tree model's databases, without the internal ones; and the table model's, without information_schema (none on a
- * 1.x server). */
+ * 1.x server). A login that may read data but not schema is shown none. */
 GStrv catalog_databases(Server *server, GError **error);
 GStrv catalog_table_databases(Server *server, GError **error);
 
@@ -33,7 +36,7 @@ Ttls *catalog_ttls(Server *server, GError **error);
 void ttls_free(Ttls *ttls);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ttls, ttls_free)
 
-/* False if the login may not see every TTL. */
+/* False if the login may not see every TTL. It still knows that of each device whose schema it may read. */
 bool ttls_are_complete(const Ttls *ttls);
 
 /* The earliest time of the device at `path` that the server shows now, by its own clock and in its precision;

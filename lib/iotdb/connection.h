@@ -4,6 +4,9 @@
 #include "base/bytes.h"
 #include "iotdb/server.h"
 
+/* What its errors start with: the server's name, and the node if there are several. */
+const char *connection_name(const Connection *connection);
+
 /* Names a node so that two names for it agree: its numeric address and port, with the machine's boot id in place of an
  * address of this machine. */
 const char *connection_endpoint(const Connection *connection);
@@ -25,5 +28,6 @@ typedef struct {
 void pipe_reply_clear(PipeReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PipeReply, pipe_reply_clear)
 
-/* One pipeTransfer call. It fails only if no reply came; the caller judges the status. */
+/* One pipeTransfer call. It fails only if no reply came; the caller judges the status (iotdb/status.h).
+ * `reply` is overwritten. A request over the frame limit is PIPE_ERROR_DATA, and is not sent. */
 bool connection_transfer(Connection *connection, int16_t type, Bytes body, PipeReply *reply, GError **error);

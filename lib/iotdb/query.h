@@ -29,5 +29,8 @@ DataType query_column_type(const Query *query, size_t column);
 /* The column of that name, or -1. */
 int query_find_column(const Query *query, const char *name);
 
+/* A copy of a text value; NULL for a null, and for a column that is -1 or not text. */
+char *result_string(const ResultBlock *block, int column, size_t row);
+
 /* Sets `block` to the next rows, which live until the next call, or to NULL after the last. Never an empty block. */
 bool query_next(Query *query, const ResultBlock **block, GError **error);

@@ -12,6 +12,7 @@ typedef struct {
     int major;
     Precision precision;
     Partitioning partitioning; /* in that precision */
+    bool partitioning_assumed; /* the login may not know it, so it is the default */
     size_t frame_limit;        /* the longest request that it takes */
     char *cluster_id;          /* NULL if the login may not know it */
     GStrv endpoints;           /* of the address's nodes, as connection_endpoint() names them */
@@ -21,7 +22,7 @@ typedef struct {
 Server *server_open(const Address *address, const ConnectOptions *options, GError **error);
 
 /* The same cluster for another thread. It connects on first use, to the node `preferred` (modulo their number) if
- * that answers. */
+ * that answers. A stop ends its retries but not its waits, so that a request in flight is finished. */
 Server *server_clone(const Server *server, size_t preferred);
 
 void server_free(Server *server);
@@ -31,9 +32,10 @@ const char *server_name(const Server *server);
 const ServerFacts *server_facts(const Server *server);
 
 /* Runs `attempt` on a logged-in connection until it succeeds. After a PIPE_ERROR_UNREACHABLE, which is how a cut link,
- * a time-out and every passing refusal are reported, it gives a NOTICE_RETRY, backs off, connects anew to the next
- * node and runs it again, until the fault has lasted `retry_seconds` or a stop is asked for. Any other error ends it
- * at once. A node of another cluster or precision is refused. Errors from the server start with its name. */
+ * a time-out and every passing refusal are reported, it gives a NOTICE_RETRY and runs it again on the next node,
+ * backing off after each round, until the fault has lasted `retry_seconds` or a stop is asked for. With one node, a
+ * connection that is still sound is used again. Any other error, and a peer that is no IoTDB, end it at once.
+ * A node of another cluster or precision is refused. Errors from the server start with its name. */
 typedef bool (*ServerAttempt)(Connection *connection, void *context, GError **error);
 bool server_run(Server *server, ServerAttempt attempt, void *context, GError **error);
 

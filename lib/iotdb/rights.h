@@ -1,0 +1,7 @@
+/* What the login may read. A server leaves the rest out of its results without a word. */
+#pragma once
+
+#include "iotdb/server.h"
+
+/* Sets `hidden` if there are paths whose data the login may read, but not their schema. */
+bool rights_hide_schema(Connection *connection, bool *hidden, GError **error);

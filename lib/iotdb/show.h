@@ -1,0 +1,17 @@
+/* Reading the results of SHOW and LIST row by row. */
+#pragma once
+
+#include "iotdb/query.h"
+
+/* `fields` holds the chosen columns as text, NULL where null or absent. A visitor may change them in place. */
+typedef bool (*RowVisit)(char **fields, void *context, GError **error);
+
+/* `names` ends with NULL; the first must be in the result. "A|B" is a column that versions name differently. */
+bool show_rows(Connection *connection, const char *sql, const char *const *names, RowVisit visit, void *context,
+               GError **error);
+
+/* The named column of the last row, or NULL if there is none. */
+bool show_value(Connection *connection, const char *sql, const char *name, char **value, GError **error);
+
+/* Clears `error` and is true if the server refused for good, for lack of a right or of the statement itself. */
+bool show_forgive_refusal(const Connection *connection, GError **error);
