@@ -1,0 +1,190 @@
+/* The store's life, its bad files and its snapshots. */
+#include "source/files/store.h"
+
+#include "base/stop.h"
+#include "source/files/folder.h"
+
+#define MOST_RETAKES 1000
+
+static void clear_shelf(gpointer data)
+{
+    Shelf *shelf = data;
+    stored_file_unref(shelf->file);
+    partition_unref(shelf->partition);
+}
+
+void store_init(Store *store, const SourceOps *ops, const char *name, const SourceOptions *options)
+{
+    *store = (Store){
+        .selection = options->selection,
+        .local_only = options->local_only,
+        .following = options->following,
+        .shelves = g_array_new(false, false, sizeof(Shelf)),
+        .periods = g_array_new(false, false, sizeof(Period)),
+        .extents = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
+        .earlier_extents = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
+        .bad_states = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .pool = file_pool_new(),
+        .snapshot_range = TIME_RANGE_EMPTY,
+    };
+    g_array_set_clear_func(store->shelves, clear_shelf);
+    source_init(&store->source, ops, name);
+}
+
+void store_clear(Store *store)
+{
+    snapshot_free(store->snapshot);
+    file_pool_free(store->pool);
+    g_array_unref(store->shelves);
+    g_array_unref(store->periods);
+    g_hash_table_unref(store->extents);
+    g_hash_table_unref(store->earlier_extents);
+    g_hash_table_unref(store->bad_states);
+    g_hash_table_unref(store->told);
+}
+
+static void tell(Store *store, const GError *fault)
+{
+    if (g_hash_table_add(store->told, g_strdup(fault->message)))
+        g_ptr_array_add(store->source.bad_files, g_error_copy(fault));
+}
+
+void store_report(Store *store, const GPtrArray *faults)
+{
+    for (size_t i = 0; i < faults->len; i++)
+        tell(store, faults->pdata[i]);
+}
+
+bool store_file_moved(const StoredFile *file, const GError *cause)
+{
+    return file->live && cause->code == PIPE_ERROR_NO_INPUT;
+}
+
+bool store_reject(Store *store, const StoredFile *file, const GError *cause, GError **error)
+{
+    /* In a followed folder files come, grow and go. The next look tells what became of this one. */
+    if (store->following && !file->live && !file->memtable &&
+        (cause->code == PIPE_ERROR_NO_INPUT || !tsfile_is_sealed(file->path))) {
+        store->snapshot_state = 0;
+        return true;
+    }
+    if (store->lone) {
+        g_propagate_error(error, g_error_copy(cause));
+        return false;
+    }
+    g_hash_table_add(store->bad_states, g_memdup2(&file->state, sizeof file->state));
+    tell(store, cause);
+    return true;
+}
+
+bool store_list_shelf(Store *store, const Shelf *shelf, GPtrArray *files, GError **error)
+{
+    guint before = files->len;
+    if (shelf->file) {
+        g_ptr_array_add(files, stored_file_ref(shelf->file));
+    } else {
+        g_autoptr(GPtrArray) faults = fault_list_new();
+        if (!partition_list_files(shelf->partition, files, faults, error))
+            return false;
+        store_report(store, faults);
+    }
+    for (guint i = files->len; i-- > before;)
+        if (g_hash_table_contains(store->bad_states, &((StoredFile *)files->pdata[i])->state))
+            g_ptr_array_remove_index_fast(files, i);
+    return true;
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    return stored_file_compare(*(StoredFile *const *)a, *(StoredFile *const *)b);
+}
+
+static GPtrArray *list_files(Store *store, TimeRange range, GError **error)
+{
+    g_autoptr(GPtrArray) files = stored_file_list_new();
+    for (size_t p = store_seek_period(store, range.first); p < store->periods->len; p++) {
+        const Period *period = &g_array_index(store->periods, Period, p);
+        if (period->times.first > range.last)
+            break;
+        for (size_t s = period->first_shelf; s < period->end_shelf; s++) {
+            const Shelf *shelf = &g_array_index(store->shelves, Shelf, s);
+            if (range_overlaps(shelf->times, range) && !store_list_shelf(store, shelf, files, error))
+                return NULL;
+        }
+    }
+    g_ptr_array_sort(files, compare_ranks);
+    return g_steal_pointer(&files);
+}
+
+static bool count_retake(Store *store, const GError *cause, GError **error)
+{
+    if (++store->retakes > MOST_RETAKES)
+        return fail(error, PIPE_ERROR_IO, "the server's files change faster than they can be read: %s", cause->message);
+    return true;
+}
+
+/* Leaves `snapshot` NULL if a file moved meanwhile. */
+static bool open_files(Store *store, const GPtrArray *files, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection);
+    for (size_t i = 0; i < files->len; i++) {
+        StoredFile *file = files->pdata[i];
+        g_autoptr(GError) cause = NULL;
+        bool from_pipe = false;
+        if (!stop_check(error))
+            return false;
+        if ((!store->local_only || stored_file_is_from_pipe(file, &from_pipe, &cause)) &&
+            (from_pipe || snapshot_add(snapshot, file, &cause)))
+            continue;
+        if (store_file_moved(file, cause))
+            return count_retake(store, cause, error);
+        if (!store_reject(store, file, cause, error))
+            return false;
+    }
+    snapshot_seal(snapshot);
+    store->snapshot = g_steal_pointer(&snapshot);
+    return true;
+}
+
+bool store_take_snapshot(Store *store, TimeRange range, GError **error)
+{
+    store->snapshot_range = TIME_RANGE_EMPTY;
+    do {
+        g_autoptr(GPtrArray) files = list_files(store, range, error);
+        if (!files)
+            return false;
+        uint64_t state = 1;
+        for (size_t i = 0; i < files->len; i++)
+            state = hash_more(state, &((const StoredFile *)files->pdata[i])->state, sizeof state);
+        if (store->snapshot && store->snapshot_state == state)
+            break;
+        g_clear_pointer(&store->snapshot, snapshot_free);
+        store->snapshot_state = state;
+        if (!open_files(store, files, error))
+            return false;
+    } while (!store->snapshot);
+    store->snapshot_range = range;
+    return true;
+}
+
+bool store_recover(Store *store, OpenFile *culprit, const GError *cause, GError **error)
+{
+    if (store_file_moved(culprit->file, cause)) {
+        store->snapshot_state = 0;
+        return count_retake(store, cause, error) && store_take_snapshot(store, store->snapshot_range, error);
+    }
+    if (culprit->tsfile)
+        culprit->tsfile->faulty = false;
+    culprit->left_out = store_reject(store, culprit->file, cause, error);
+    return culprit->left_out;
+}
+
+TimeRange store_alive_range(const Store *store, const Device *device, TimeRange range)
+{
+    if (store->first_alive) {
+        int64_t first_alive = store->first_alive(store, device);
+        range.first = MAX(range.first, first_alive);
+    }
+    return range;
+}
