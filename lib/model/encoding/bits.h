@@ -15,6 +15,14 @@ static inline BitReader bits_over(const Cursor *in)
     return (BitReader){ .data = in->next, .size = in->left };
 }
 
+/* Breaks the cursor unless it has a bit for each of `count` values, so that a false count costs no long loop. */
+static inline bool bits_could_hold(Cursor *in, size_t count)
+{
+    if (count / 8 > in->left)
+        cursor_break(in);
+    return !in->broken;
+}
+
 static inline bool bits_overran(const BitReader *bits)
 {
     return bits->position > (uint64_t)bits->size * 8;

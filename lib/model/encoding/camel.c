@@ -2,7 +2,6 @@
 #include "model/encoding/kinds.h"
 
 enum {
-    MOST_DECIMALS = 15,
     FRACTION_BITS = 52
 };
 
@@ -43,16 +42,18 @@ static int64_t read_number(Camel *camel)
 
 static double read_decimal(Camel *camel)
 {
-    static const double scales[] = { 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,
-                                     1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16 };
+    static const double scales[] = { 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
 
     camel->whole += (uint64_t)read_number(camel);
-    unsigned decimals = bits_read(&camel->bits, 4) + 1;
-    camel->broken |= decimals > MOST_DECIMALS;
+    unsigned code = bits_read(&camel->bits, 4), decimals = code + 1;
+    if (code >= G_N_ELEMENTS(scales)) {
+        camel->broken = true;
+        return 0;
+    }
     bool has_xor = bits_read(&camel->bits, 1);
     uint64_t change = has_xor ? bits_read(&camel->bits, decimals) << (FRACTION_BITS - decimals) : 0;
 
-    double scale = scales[decimals - 1], fraction = (double)read_number(camel) / scale;
+    double scale = scales[code], fraction = (double)read_number(camel) / scale;
     if (has_xor)
         fraction = cell_double(java_bits(TYPE_DOUBLE, cell_from_double(fraction + 1)) ^ change) - 1;
     int64_t whole = (int64_t)camel->whole;

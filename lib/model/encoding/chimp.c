@@ -38,6 +38,8 @@ static uint64_t read_next(Chimp *chimp, uint64_t previous)
 
 void chimp_decode(Cursor *in, DataType type, Cell *cells, size_t count)
 {
+    if (!bits_could_hold(in, count))
+        return;
     unsigned width = word_bits(type);
     Chimp chimp = { .bits = bits_over(in), .width = width, .leading = width };
     uint64_t value = bits_read(&chimp.bits, width);

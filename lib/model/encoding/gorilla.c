@@ -18,6 +18,8 @@ G_ALWAYS_INLINE static inline void decode(Cursor *in, unsigned width, uint64_t s
 
 void gorilla_decode(Cursor *in, DataType type, Cell *cells, size_t count)
 {
+    if (!bits_could_hold(in, count))
+        return;
     if (word_bits(type) == 64) /* a constant width gives each its own loop */
         decode(in, 64, end_sentinel(type), cells, count);
     else

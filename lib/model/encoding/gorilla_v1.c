@@ -4,6 +4,8 @@
 
 void gorilla_v1_decode(Cursor *in, DataType type, Cell *cells, size_t count)
 {
+    if (!bits_could_hold(in, count))
+        return;
     unsigned width = word_bits(type), field = width == 64 ? 6 : 5;
     BitReader bits = bits_over(in);
     uint64_t value = GUINT64_SWAP_LE_BE(bits_read(&bits, width)) >> (64 - width);
