@@ -11,9 +11,9 @@ StreamReader *stream_reader_new(int fd, const char *name);
 void stream_reader_free(StreamReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StreamReader, stream_reader_free)
 
-/* Sets `frame` to the next one, or to NULL where the input ends after a whole stream. Empty, cut or damaged input is
+/* Sets `next` to the next frame, or to NULL where the input ends after a whole stream. Empty, cut or damaged input is
  * PIPE_ERROR_DATA. A stream that ends in a failure fails with that status and reason. */
-bool stream_read(StreamReader *reader, Frame **frame, GError **error);
+bool stream_read(StreamReader *reader, Frame **next, GError **error);
 
 /* Whether more input has come, waiting at most `timeout_ms`. */
 bool stream_reader_wait(StreamReader *reader, int timeout_ms);

@@ -20,6 +20,9 @@ bool stream_write_deletion(StreamWriter *writer, const Deletion *deletion, GErro
 bool stream_write_mark(StreamWriter *writer, const Mark *mark, GError **error);
 bool stream_write_end(StreamWriter *writer, GError **error);
 
+/* Ends the stream and opens the next in one write, so that a crash between the two cannot pass for a success. */
+bool stream_write_end_before_more(StreamWriter *writer, GError **error);
+
 /* Passes on a frame of any kind as it was read. Its members must not have been taken. */
 bool stream_write_frame(StreamWriter *writer, const Frame *frame, GError **error);
 

@@ -1,0 +1,201 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <string.h>
+
+/* getopt_long() reports an option without a letter by its place in the table, counted from here. */
+#define FIRST_CODE 256
+
+typedef struct {
+    const Option *option;
+    void *target;
+} Slot;
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    g_autofree size_t *row = g_new(size_t, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *nearest_word(const char *typed, const char *const *words)
+{
+    const char *nearest = NULL;
+    size_t least = MAX(2, strlen(typed) / 3) + 1;
+    for (; *words; words++) {
+        size_t distance = edit_distance(typed, *words);
+        if (distance < least) {
+            least = distance;
+            nearest = *words;
+        }
+    }
+    return nearest;
+}
+
+static int find_word(const char *choices, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(choices, "|", 0);
+    for (int i = 0; words[i]; i++)
+        if (g_ascii_strcasecmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
+static double size_factor(const char *suffix)
+{
+    static const char *const units[] = { "|B", "K|KB|KiB", "M|MB|MiB", "G|GB|GiB" };
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (find_word(units[i], suffix) >= 0)
+            return ldexp(1, 10 * (int)i);
+    return NAN;
+}
+
+static bool store_number(Slot slot, const char *text, GError **error)
+{
+    const Option *option = slot.option;
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+    number *= end == text ? NAN : option->type == OPTION_BYTES ? size_factor(end) : *end ? NAN : 1;
+    bool whole = option->type == OPTION_INTEGER;
+    if (!(number >= option->least && number <= option->most) || (whole && number != trunc(number)))
+        return fail(error, PIPE_ERROR_USAGE, "--%s takes %s from %.15g to %.15g, not '%s'", option->name,
+                    whole ? "a whole number" : "a number", option->least, option->most, text);
+    if (whole)
+        *(int64_t *)slot.target = (int64_t)number;
+    else
+        *(double *)slot.target = number;
+    return true;
+}
+
+static void append_text(const char ***list, const char *text)
+{
+    size_t count = *list ? g_strv_length((GStrv)*list) : 0;
+    *list = g_renew(const char *, *list, count + 2);
+    (*list)[count] = text;
+    (*list)[count + 1] = NULL;
+}
+
+static bool store(Slot slot, const char *text, GError **error)
+{
+    const Option *option = slot.option;
+    switch (option->type) {
+    case OPTION_FLAG:
+        *(bool *)slot.target = true;
+        return true;
+    case OPTION_TEXT:
+        *(const char **)slot.target = text;
+        return true;
+    case OPTION_LIST:
+        append_text(slot.target, text);
+        return true;
+    case OPTION_BOOLEAN:
+    case OPTION_CHOICE: {
+        int word = find_word(option->value, text);
+        if (word < 0)
+            return fail(error, PIPE_ERROR_USAGE, "--%s takes %s, not '%s'", option->name, option->value, text);
+        if (option->type == OPTION_BOOLEAN)
+            *(bool *)slot.target = g_ascii_strcasecmp(text, "true") == 0;
+        else
+            *(int *)slot.target = word;
+        return true;
+    }
+    default:
+        return store_number(slot, text, error);
+    }
+}
+
+static bool refuse_option(const GArray *slots, const char *argument, GError **error)
+{
+    if (optopt > 0 && optopt < FIRST_CODE && !g_str_has_prefix(argument, "--"))
+        return fail(error, PIPE_ERROR_USAGE, "unknown option -%c; see --help", optopt);
+
+    /* Without its value, which may be a secret. */
+    g_autofree char *typed = g_strndup(argument, strcspn(argument, "="));
+    if (optopt)
+        return fail(error, PIPE_ERROR_USAGE, "%s takes no value", typed);
+
+    g_autofree const char **names = g_new0(const char *, slots->len + 1);
+    for (size_t i = 0; i < slots->len; i++)
+        names[i] = g_array_index(slots, Slot, i).option->name;
+    const char *nearest = nearest_word(typed + 2, names);
+    for (size_t i = 0; !nearest && names[i]; i++)
+        if (g_str_has_prefix(names[i], typed + 2))
+            nearest = names[i];
+    if (nearest)
+        return fail(error, PIPE_ERROR_USAGE, "unknown option %s; did you mean --%s?", typed, nearest);
+    return fail(error, PIPE_ERROR_USAGE, "unknown option %s; see --help", typed);
+}
+
+/* An abbreviation would change its meaning when an option is added, and --password would pass for --password-file. */
+static bool is_abbreviated(const Option *option, const char *argument)
+{
+    return g_str_has_prefix(argument, "--") && strcspn(argument + 2, "=") != strlen(option->name);
+}
+
+static bool parse_slots(const GArray *slots, int argc, char **argv, GError **error)
+{
+    g_autofree struct option *longs = g_new0(struct option, slots->len + 1);
+    g_autoptr(GString) letters = g_string_new(":");
+    for (size_t i = 0; i < slots->len; i++) {
+        const Option *option = g_array_index(slots, Slot, i).option;
+        longs[i] = (struct option){ option->name, option->type != OPTION_FLAG, NULL, FIRST_CODE + (int)i };
+        if (option->letter)
+            g_string_append_printf(letters, "%c%s", option->letter, option->type == OPTION_FLAG ? "" : ":");
+    }
+
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, letters->str, longs, NULL)) != -1;) {
+        if (code == ':')
+            return fail(error, PIPE_ERROR_USAGE, "%s needs a value", argv[optind - 1]);
+        if (code == '?')
+            return refuse_option(slots, argv[optind - 1], error);
+        for (size_t i = 0; i < slots->len; i++) {
+            Slot slot = g_array_index(slots, Slot, i);
+            if (code != longs[i].val && code != slot.option->letter)
+                continue;
+            const char *argument = argv[optind - (optarg && optarg == argv[optind - 1] ? 2 : 1)];
+            optopt = 0;
+            if (code >= FIRST_CODE && is_abbreviated(slot.option, argument))
+                return refuse_option(slots, argument, error);
+            if (!store(slot, optarg, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+const char *const *options_parse(const Command *command, int argc, char **argv, GError **error)
+{
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(Slot));
+    for (const OptionGroup *group = command->groups; group->title; group++)
+        for (const Option *option = group->options; option->name; option++) {
+            Slot slot = { option, (char *)group->values + option->offset };
+            g_array_append_val(slots, slot);
+        }
+    return parse_slots(slots, argc, argv, error) ? (const char *const *)argv + optind : NULL;
+}
+
+bool secret_read(const char *file, const char *variable, char **secret, GError **error)
+{
+    if (!file) {
+        *secret = g_strdup(g_getenv(variable));
+        return true;
+    }
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(file, &text, NULL, error))
+        return false;
+    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    *secret = g_strndup(start, strcspn(start, "\r\n"));
+    return true;
+}

@@ -1,0 +1,20 @@
+/* A stage turns streams into streams. The loop around it keeps ends and failures right. */
+#pragma once
+
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+typedef struct Stage Stage;
+
+/* Embed it as the first member. */
+struct Stage {
+    /* Writes what becomes of a frame of any kind but an end. It may change the frame. */
+    bool (*pass)(Stage *self, Frame *frame, StreamWriter *out, GError **error);
+};
+
+/* Passes every frame on as it is. */
+extern Stage stage_identity;
+
+/* Runs to the end of the input. The output is packed with `codecs`, or as the input is where that is NULL. After a
+ * failure the output has no end yet. */
+bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error);

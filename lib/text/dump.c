@@ -1,0 +1,52 @@
+#include "text/dump.h"
+
+#include "base/io.h"
+#include "base/limits.h"
+
+#define WRITE_BYTES (64 * KIB)
+
+static bool write_text(Dump *dump, GError **error)
+{
+    Bytes text = { (const uint8_t *)dump->text->str, dump->text->len };
+    bool written = io_write(dump->fd, "stdout", text, error);
+    dump->bytes += text.size;
+    g_string_truncate(dump->text, 0);
+    return written;
+}
+
+bool dump_drain(Dump *dump, GError **error)
+{
+    return dump->text->len < WRITE_BYTES || write_text(dump, error);
+}
+
+static bool take_frames(Dump *dump, StreamReader *in, GError **error)
+{
+    for (;;) {
+        g_autoptr(Frame) frame = NULL;
+        if ((!stream_reader_wait(in, 0) && !write_text(dump, error)) || !stream_read(in, &frame, error))
+            return false;
+        if (!frame)
+            return true;
+        if (!dump->take(dump, frame, error))
+            return false;
+        if (frame->points)
+            dump->points += points_count(frame->points);
+    }
+}
+
+bool dump_run(Dump *dump, StreamReader *in, int fd, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    dump->text = text;
+    dump->fd = fd;
+    bool whole = take_frames(dump, in, error);
+    if (whole && dump->finish)
+        dump->finish(dump);
+    return write_text(dump, whole ? error : NULL) && whole;
+}
+
+void dump_free(Dump *dump)
+{
+    if (dump)
+        dump->free(dump);
+}

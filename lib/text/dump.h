@@ -1,0 +1,30 @@
+/* Streams as text, in the formats of pipe-dump. */
+#pragma once
+
+#include "stream/reader.h"
+
+#include <stdatomic.h>
+
+typedef struct Dump Dump;
+
+/* Embed it as the first member. A format appends to `text`, and calls dump_drain() when it has added much. */
+struct Dump {
+    bool (*take)(Dump *self, const Frame *frame, GError **error);
+    void (*finish)(Dump *self); /* after a whole input; may be NULL */
+    void (*free)(Dump *self);
+
+    GString *text;
+    int fd;
+    _Atomic uint64_t points, bytes;
+};
+
+Dump *dump_points_new(void);
+Dump *dump_summary_new(void);
+void dump_free(Dump *dump);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
+
+/* Writes the text of all the input to `fd`, which messages call stdout. */
+bool dump_run(Dump *dump, StreamReader *in, int fd, GError **error);
+
+/* Writes the text so far, if there is enough to be worth a write. */
+bool dump_drain(Dump *dump, GError **error);
