@@ -68,7 +68,7 @@ static void read_strings(Cursor *in, GPtrArray *strings)
     }
 }
 
-void header_write(const Header *header, GByteArray *out)
+void stream_header_write(const Header *header, GByteArray *out)
 {
     put_var_string(out, header->source);
     put_var_string(out, header->identity);
@@ -83,7 +83,7 @@ void header_write(const Header *header, GByteArray *out)
     put_var_string(out, header->target);
 }
 
-Header *header_read(Bytes payload, GError **error)
+Header *stream_header_read(Bytes payload, GError **error)
 {
     Cursor in = cursor_over(payload);
     g_autoptr(Header) header = header_new();

@@ -33,14 +33,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(End, end_clear)
  * not repeat a message that the first has printed. */
 uint64_t failure_audience(int fd);
 
-void header_write(const Header *header, GByteArray *out);
+void stream_header_write(const Header *header, GByteArray *out);
 void deletion_write(const Deletion *deletion, GByteArray *out);
 void mark_write(const Mark *mark, GByteArray *out);
 void end_write(const End *end, GByteArray *out);
 void points_write(const Points *points, GByteArray *out);
 
 /* Each fails with PIPE_ERROR_DATA unless the payload is exactly one sound body. */
-Header *header_read(Bytes payload, GError **error);
+Header *stream_header_read(Bytes payload, GError **error);
 Deletion *deletion_read(Bytes payload, GError **error);
 Mark *mark_read(Bytes payload, GError **error);
 bool end_read(Bytes payload, End *end, GError **error);

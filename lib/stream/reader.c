@@ -166,7 +166,7 @@ static bool parse_body(StreamReader *reader, Frame *frame, GError **error)
         return fail(error, PIPE_ERROR_DATA, "a stream has one header, at its start");
     switch (frame->kind) {
     case FRAME_HEADER:
-        frame->header = header_read(bytes_of(frame->payload), error);
+        frame->header = stream_header_read(bytes_of(frame->payload), error);
         return frame->header;
     case FRAME_POINTS:
         frame->points = points_read(frame->payload, error);

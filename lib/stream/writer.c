@@ -129,7 +129,7 @@ static void count_points(StreamWriter *writer, const Points *points)
 
 bool stream_write_header(StreamWriter *writer, const Header *header, GError **error)
 {
-    header_write(header, fresh_payload(writer));
+    stream_header_write(header, fresh_payload(writer));
     return write_frame(writer, FRAME_HEADER, bytes_of_array(writer->payload), error);
 }
 
