@@ -1,0 +1,139 @@
+#include "iotdb/storage.h"
+
+#include "iotdb/session.h"
+#include "iotdb/show.h"
+#include "iotdb/ttl.h"
+#include "model/path.h"
+
+/* A connection of its own, since 2.0.1 cannot change a session's dialect. */
+static Connection *open_table_session(const Connection *connection, GError **error)
+{
+    return connection_open(connection->login, connection->node, DIALECT_TABLE, connection->rpc.transport->watch, error);
+}
+
+static void clear_replica(gpointer data)
+{
+    Replica *replica = data;
+    g_free(replica->database);
+    g_free(replica->region);
+    g_free(replica->node_id);
+    g_free(replica->host);
+    g_free(replica->port);
+}
+
+typedef struct {
+    GArray *replicas;
+    bool with_tables;
+} ReplicaListing;
+
+static char *copy_field(const char *field)
+{
+    return g_strdup(field ? field : "");
+}
+
+static bool note_replica(char **fields, void *replicas, GError **error G_GNUC_UNUSED)
+{
+    if (strcmp(fields[0], "DataRegion") != 0)
+        return true;
+    Replica replica = { .database = copy_field(fields[1]),
+                        .region = copy_field(fields[2]),
+                        .node_id = copy_field(fields[3]),
+                        .host = copy_field(fields[4]),
+                        .port = copy_field(fields[5]),
+                        .whole = g_strcmp0(fields[6], "Adding") != 0 && g_strcmp0(fields[6], "Removing") != 0,
+                        .leader = g_strcmp0(fields[7], "Leader") == 0 };
+    g_array_append_val((GArray *)replicas, replica);
+    return true;
+}
+
+static bool show_replicas(Connection *connection, GArray *replicas, GError **error)
+{
+    static const char *const columns[] = { "Type",    "Database", "RegionId", "DataNodeId", "RpcAddress",
+                                           "RpcPort", "Status",   "Role",     NULL };
+    return show_rows(connection, "SHOW REGIONS", columns, note_replica, replicas, error);
+}
+
+static bool list_replicas(Connection *connection, void *context, GError **error)
+{
+    const ReplicaListing *listing = context;
+    g_array_set_size(listing->replicas, 0);
+    if (!show_replicas(connection, listing->replicas, error))
+        return false;
+    if (!listing->with_tables)
+        return true;
+    g_autoptr(Connection) tables = open_table_session(connection, error);
+    return tables && show_replicas(tables, listing->replicas, error);
+}
+
+GArray *storage_replicas(Server *server, bool with_tables, GError **error)
+{
+    g_autoptr(GArray) replicas = g_array_new(false, false, sizeof(Replica));
+    g_array_set_clear_func(replicas, clear_replica);
+    ReplicaListing listing = { replicas, with_tables && server_facts(server)->major >= 2 };
+    return server_run(server, list_replicas, &listing, error) ? g_steal_pointer(&replicas) : NULL;
+}
+
+static bool run_statement(Connection *connection, void *sql, GError **error)
+{
+    return statement_run(connection, sql, error);
+}
+
+bool storage_flush(Server *server, const char *const *databases, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("FLUSH");
+    for (size_t i = 0; databases && databases[i]; i++) {
+        g_autofree char *quoted = path_to_sql(databases[i]);
+        g_string_append_printf(sql, "%s %s", i ? "," : "", quoted);
+    }
+    return server_run(server, run_statement, sql->str, error);
+}
+
+/* No rule of the tree model looks like this, as no table's database starts with "root.". */
+static char *table_rule(const char *database, const char *table)
+{
+    return g_strconcat(database, "/", table, NULL);
+}
+
+typedef struct {
+    const char *const *databases;
+    const char *database;
+    Ttls *ttls;
+} TableListing;
+
+static bool note_table(char **fields, void *context, GError **error)
+{
+    const TableListing *listing = context;
+    g_autofree char *rule = table_rule(listing->database, fields[0]);
+    gint64 ms = INT64_MAX;
+    if (!fields[1] ||
+        (strcmp(fields[1], "INF") != 0 && !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX, &ms, NULL)))
+        return fail(error, PIPE_ERROR_DATA, "the TTL of table %s is not a number", rule);
+    ttls_set(listing->ttls, rule, ms);
+    return true;
+}
+
+static bool list_tables(Connection *connection, void *context, GError **error)
+{
+    TableListing *listing = context;
+    g_autoptr(Connection) tables = open_table_session(connection, error);
+    bool listed = tables != NULL;
+    for (size_t i = 0; listed && listing->databases[i]; i++) {
+        listing->database = listing->databases[i];
+        g_autoptr(GString) name = g_string_new(listing->database);
+        g_string_replace(name, "\"", "\"\"", 0);
+        g_autofree char *sql = g_strdup_printf("SHOW TABLES FROM \"%s\"", name->str);
+        listed = show_rows(tables, sql, (const char *[]){ "TableName", "TTL(ms)", NULL }, note_table, listing, error);
+    }
+    return listed;
+}
+
+bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error)
+{
+    return !*databases || server_run(server, list_tables, &(TableListing){ databases, NULL, ttls }, error);
+}
+
+int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table)
+{
+    g_autofree char *rule = table_rule(database, table);
+    return ttls_first_alive(ttls, rule);
+}

@@ -1,0 +1,22 @@
+/* What one must ask a server in order to read its files. Each call retries as server_run() does. */
+#pragma once
+
+#include "iotdb/catalog.h"
+
+/* One copy of a data region. */
+typedef struct {
+    char *database, *region;
+    char *node_id, *host, *port; /* of the DataNode that has it */
+    bool whole;                  /* it is not being added or removed */
+    bool leader;
+} Replica;
+
+/* A GArray of Replica, of the tree model and maybe of the table model too. */
+GArray *storage_replicas(Server *server, bool with_tables, GError **error);
+
+/* Returns once the databases' memtables are in sealed files. NULL stands for all databases of both models. */
+bool storage_flush(Server *server, const char *const *databases, GError **error);
+
+/* Adds the TTLs of the tables of some databases, for ttls_first_alive_in_table(). */
+bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error);
+int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table);

@@ -1,0 +1,242 @@
+#include "source/data_dir.h"
+
+#include "base/notice.h"
+#include "iotdb/storage.h"
+#include "source/files/store.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Store store;
+    Server *server;
+    DataNode *node;
+    NodeScope scope;
+    bool flushes;
+    bool warned_of_lag;
+    Ttls *ttls;
+} DataDirSource;
+
+/* The selected data regions, all of which the directory holds. */
+typedef struct {
+    GArray *replicas;
+    GHashTable *places;               /* "DATABASE/REGION" */
+    GHashTable *tree_dbs, *table_dbs; /* sets of names from `replicas` */
+} Regions;
+
+static void regions_clear(Regions *regions)
+{
+    g_clear_pointer(&regions->replicas, g_array_unref);
+    g_hash_table_unref(regions->places);
+    g_hash_table_unref(regions->tree_dbs);
+    g_hash_table_unref(regions->table_dbs);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Regions, regions_clear)
+
+/* Adds advice to a refusal for lack of rights. Always false. */
+static bool advise(GError **error, const char *need, const char *other_way)
+{
+    if (error && g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_DENIED)) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_DENIED,
+                    "%s; --data-dir must %s: use a login with the SYSTEM privilege (MAINTAIN on older servers), %s"
+                    "or drop --data-dir to read by query",
+                    cause->message, need, other_way);
+    }
+    return false;
+}
+
+static bool refuse_directory(const DataDirSource *self, GError **error)
+{
+    return fail(error, PIPE_ERROR_USAGE, "%s is the directory of another server than %s", self->node->path,
+                server_name(self->server));
+}
+
+static bool note_own_replica(DataDirSource *self, const Replica *replica, Regions *regions, GError **error)
+{
+    if (!server_facts(self->server)->cluster_id && g_strcmp0(replica->port, self->node->port) != 0)
+        return refuse_directory(self, error);
+    if (!replica->leader && !self->warned_of_lag) {
+        notice(NOTICE_WARNING, "%s does not lead region %s of %s, so its copy may lack the newest rows",
+               self->node->path, replica->region, replica->database);
+        self->warned_of_lag = true;
+    }
+    g_hash_table_add(regions->places, g_build_filename(replica->database, replica->region, NULL));
+    g_hash_table_add(database_is_tree(replica->database) ? regions->tree_dbs : regions->table_dbs, replica->database);
+    return true;
+}
+
+static bool find_regions(DataDirSource *self, Regions *regions, GError **error)
+{
+    const Selection *selection = self->store.selection;
+    regions->replicas = storage_replicas(self->server, selection->paths->len == 0, error);
+    if (!regions->replicas)
+        return advise(error, "list the regions", "");
+    for (size_t i = 0; i < regions->replicas->len; i++) {
+        const Replica *replica = &g_array_index(regions->replicas, Replica, i);
+        if (database_is_selected(selection, replica->database) && replica->whole &&
+            g_strcmp0(replica->node_id, self->node->node_id) == 0 && !note_own_replica(self, replica, regions, error))
+            return false;
+    }
+    for (size_t i = 0; i < regions->replicas->len; i++) {
+        const Replica *replica = &g_array_index(regions->replicas, Replica, i);
+        g_autofree char *place = g_build_filename(replica->database, replica->region, NULL);
+        if (database_is_selected(selection, replica->database) && !g_hash_table_contains(regions->places, place))
+            return fail(error, PIPE_ERROR_USAGE,
+                        "%s holds only part of the selected data: region %s of %s is on DataNode %s (%s:%s); drop "
+                        "--data-dir to read by query",
+                        self->node->path, replica->region, replica->database, replica->node_id, replica->host,
+                        replica->port);
+    }
+    return true;
+}
+
+static bool flush(const DataDirSource *self, const Regions *regions, GError **error)
+{
+    if (!self->flushes || g_hash_table_size(regions->places) == 0)
+        return true;
+    g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->tree_dbs, NULL);
+    return storage_flush(self->server, g_hash_table_size(regions->table_dbs) ? NULL : databases, error) ||
+           advise(error, "FLUSH", "add --sealed-only to leave out unflushed rows, ");
+}
+
+static bool learn_ttls(DataDirSource *self, const Regions *regions, GError **error)
+{
+    g_autoptr(Ttls) ttls = catalog_ttls(self->server, error);
+    if (!ttls)
+        return false;
+    if (!ttls_are_complete(ttls))
+        return fail(error, PIPE_ERROR_DENIED,
+                    "%s: the login may not see every TTL, so expired rows in the files cannot be told from the others; "
+                    "grant it READ_SCHEMA on root.**, or drop --data-dir to read by query",
+                    server_name(self->server));
+    g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->table_dbs, NULL);
+    if (!storage_add_table_ttls(self->server, databases, ttls, error))
+        return advise(error, "know the TTL of each table", "");
+    ttls_free(self->ttls);
+    self->ttls = g_steal_pointer(&ttls);
+    return true;
+}
+
+static int64_t first_alive(const Store *store, const Device *device)
+{
+    const Ttls *ttls = ((const DataDirSource *)store)->ttls;
+    if (!device->table)
+        return ttls_first_alive(ttls, device->name);
+    return device->database ? ttls_first_alive_in_table(ttls, device->database, device->table) : INT64_MIN;
+}
+
+/* A series without points is in no file. */
+static bool match_by_schema(DataDirSource *self, GError **error)
+{
+    Source *source = &self->store.source;
+    const GPtrArray *paths = self->store.selection->paths;
+    for (size_t i = 0; i < paths->len && !source->matched; i++) {
+        g_autofree char *pattern = pattern_to_sql(paths->pdata[i]);
+        uint64_t count = 0;
+        if (!catalog_count_series(self->server, pattern, &count, error))
+            return false;
+        source->matched = count > 0;
+    }
+    return true;
+}
+
+static bool check_directory(const DataDirSource *self, GError **error)
+{
+    const char *cluster_id = server_facts(self->server)->cluster_id;
+    if (cluster_id && self->node->cluster_id && strcmp(cluster_id, self->node->cluster_id) != 0)
+        return refuse_directory(self, error);
+    if (!data_node_is_running(self->node))
+        return fail(error, PIPE_ERROR_USAGE,
+                    "no running server holds the lock in %s/data, so %s does not keep its files there: is it a copy, "
+                    "or does dn_data_dirs name another folder?",
+                    self->node->path, server_name(self->server));
+    return data_node_check_one_folder(self->node, error);
+}
+
+static bool data_dir_look(Source *source, GError **error)
+{
+    DataDirSource *self = (DataDirSource *)source;
+    g_auto(Regions) regions = { .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                .tree_dbs = g_hash_table_new(g_str_hash, g_str_equal),
+                                .table_dbs = g_hash_table_new(g_str_hash, g_str_equal) };
+    if (!find_regions(self, &regions, error) || !learn_ttls(self, &regions, error) || !flush(self, &regions, error))
+        return false;
+    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, self->store.selection, regions.places, error);
+    if (!partitions)
+        return false;
+    store_begin_look(&self->store);
+    for (size_t i = 0; i < partitions->len; i++)
+        if (!store_add_live_partition(&self->store, partitions->pdata[i], error))
+            return false;
+    return store_finish_look(&self->store, error) && match_by_schema(self, error);
+}
+
+static void data_dir_free(Source *source)
+{
+    DataDirSource *self = (DataDirSource *)source;
+    store_clear(&self->store);
+    ttls_free(self->ttls);
+    data_node_free(self->node);
+    server_free(self->server);
+    g_free(self);
+}
+
+static const SourceOps data_dir_ops = { data_dir_look, store_next_period, store_survey, store_read, data_dir_free };
+
+static DataNode *open_node(const char *data_dir, GError **error)
+{
+    g_autofree char *real = realpath(data_dir, NULL);
+    if (!real) {
+        error_set_errno(error, data_dir);
+        return NULL;
+    }
+    g_autofree char *path = data_node_find(real);
+    if (!path) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_NO_INPUT,
+                    "%s is not a server's data directory: give the folder that holds datanode", data_dir);
+        return NULL;
+    }
+    return data_node_open(path, error);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void adopt_facts(DataDirSource *self, const ServerFacts *facts)
+{
+    Source *source = &self->store.source;
+    if (!facts->partitioning_assumed)
+        self->node->partitioning = facts->partitioning;
+    source->precision = facts->precision;
+    source->partitioning = self->node->partitioning.interval ? self->node->partitioning : facts->partitioning;
+    source->cluster_id = g_strdup(facts->cluster_id);
+    source->endpoints = g_strdupv(facts->endpoints);
+    qsort(source->endpoints, g_strv_length(source->endpoints), sizeof(char *), compare_strings);
+    source->identity = facts->cluster_id ? g_strdup(facts->cluster_id) : g_strjoinv(",", source->endpoints);
+}
+
+Source *data_dir_source_open(const Address *address, const SourceOptions *options, GError **error)
+{
+    DataDirSource *self = g_new0(DataDirSource, 1);
+    store_init(&self->store, &data_dir_ops, address->text, options);
+    g_autoptr(Source) source = &self->store.source;
+    self->store.first_alive = first_alive;
+    self->flushes = !options->sealed_only;
+    self->node = open_node(options->data_dir, error);
+    self->server = self->node ? server_open(address, &options->connect, error) : NULL;
+    if (!self->server || !check_directory(self, error))
+        return NULL;
+
+    const ServerFacts *facts = server_facts(self->server);
+    if (options->precision && options->precision != facts->precision) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the times of %s are in %s, but --precision has %s",
+                    source->name, precision_name(facts->precision), precision_name(options->precision));
+        return NULL;
+    }
+    self->scope = (NodeScope){ .node = self->node, .live = true, .sealed_only = true };
+    adopt_facts(self, facts);
+    return g_steal_pointer(&source);
+}
