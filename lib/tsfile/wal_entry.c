@@ -270,9 +270,14 @@ static void read_plain_group(Reader *reader, const Device *device, bool many)
     Cursor *in = reader->in;
     for (size_t left = cursor_count(in, cursor_i32(in), SCHEMA_LEAST_SIZE); left > 0; left--) {
         g_autofree char *name = cursor_sized_name(in);
-        g_free(schema_read(in, NULL));
+        uint8_t declared;
+        g_free(schema_read(in, &declared));
         for (size_t lists = count_lists(in, many); lists > 0; lists--) {
+            /* A list knows only how its values are stored: DATE as INT32, say. */
             DataType type = check_type(reader, cursor_u8(in));
+            if (type_width(check_type(reader, declared)) == type_width(type) &&
+                type_is_floating((DataType)declared) == type_is_floating(type))
+                type = check_type(reader, declared);
             MemtableSeries *series = series_of(reader, device, false, name, type);
             for (size_t rows = cursor_count(in, cursor_i32(in), 9); rows > 0; rows--) {
                 int64_t time = cursor_i64(in);
