@@ -9,8 +9,9 @@
 struct StreamReader {
     int fd;
     char *name;
-    bool started;      /* some stream has begun */
-    bool inside;       /* after a stream's magic and before its end */
+    bool started; /* some stream has begun */
+    bool inside;  /* after a stream's magic and before its end */
+    bool cut;
     uint64_t sequence; /* of the next frame */
     uint64_t points;
 
@@ -43,8 +44,9 @@ void stream_reader_free(StreamReader *reader)
 #define fail_in_frame(reader, error, format, ...)                                                                      \
     fail(error, PIPE_ERROR_DATA, "%s: frame %" PRIu64 " " format, (reader)->name, (reader)->sequence, ##__VA_ARGS__)
 
-static bool fail_cut(const StreamReader *reader, bool between_frames, GError **error)
+static bool fail_cut(StreamReader *reader, bool between_frames, GError **error)
 {
+    reader->cut = true;
     return fail(error, PIPE_ERROR_DATA, "%s: the stream is cut %s frame %" PRIu64 ": it has no end frame", reader->name,
                 between_frames ? "before" : "inside", reader->sequence);
 }
@@ -231,6 +233,11 @@ bool stream_reader_wait(StreamReader *reader, int timeout_ms)
 const CodecChain *stream_reader_codecs(const StreamReader *reader)
 {
     return &reader->codecs;
+}
+
+bool stream_reader_was_cut(const StreamReader *reader)
+{
+    return reader->cut;
 }
 
 const char *stream_reader_failed_tool(const StreamReader *reader)

@@ -21,6 +21,9 @@ bool stream_reader_wait(StreamReader *reader, int timeout_ms);
 /* The codecs of the packed frame that the last frame came in; an empty chain if it came bare. */
 const CodecChain *stream_reader_codecs(const StreamReader *reader);
 
+/* Whether a read failed only because the input ended within a stream. */
+bool stream_reader_was_cut(const StreamReader *reader);
+
 /* After a stream's failure: the tool that it came from, and whether that tool has already printed it where this
  * process would. NULL and false otherwise. */
 const char *stream_reader_failed_tool(const StreamReader *reader);

@@ -1,0 +1,119 @@
+#include "iotdb/tablet.h"
+
+/* A request counts two other kinds of insert before its tablets. */
+#define TABLET_COUNT_OFFSET 8
+
+#define TABLET_FIXED_BYTES 32
+#define COLUMN_FIXED_BYTES 32
+#define TEXT_FIXED_BYTES 5
+#define CATEGORY_FIELD 1
+#define NULL_DATE 10000101 /* the server parses even the date in a null's slot */
+
+static const RowsColumn *column_at(const Tablet *tablet, size_t index)
+{
+    return rows_column(tablet->rows, tablet->first_column + index);
+}
+
+size_t tablet_head_size(const Tablet *tablet)
+{
+    size_t size = TABLET_FIXED_BYTES + strlen(tablet->rows->device->name);
+    for (size_t c = 0; c < tablet->columns; c++)
+        size += COLUMN_FIXED_BYTES + strlen(column_at(tablet, c)->name);
+    return size;
+}
+
+size_t tablet_row_size(const Tablet *tablet, size_t row)
+{
+    size_t size = sizeof(int64_t) + tablet->columns / 8 + 1;
+    for (size_t c = 0; c < tablet->columns; c++) {
+        const Vector *values = &column_at(tablet, c)->values;
+        size += values->heap ? TEXT_FIXED_BYTES + vector_text(values, row).size : type_width(values->type);
+    }
+    return size;
+}
+
+size_t tablet_single_overhead(const Device *device, const char *measurement)
+{
+    return 2 * TABLET_FIXED_BYTES + COLUMN_FIXED_BYTES + strlen(device->name) + strlen(measurement);
+}
+
+void tablets_begin(GByteArray *out)
+{
+    put_i64(out, 0);
+    put_i32(out, 0);
+}
+
+static void put_schema(const RowsColumn *column, int major, GByteArray *out)
+{
+    put_u8(out, true);
+    put_sized_string(out, column->name);
+    put_u8(out, column->values.type);
+    put_u8(out, ENCODING_PLAIN); /* the server ignores these two */
+    put_u8(out, COMPRESSION_LZ4);
+    put_i32(out, 0); /* properties */
+    if (major >= 2)
+        put_u8(out, CATEGORY_FIELD);
+}
+
+static void put_nulls(const Vector *values, size_t start, size_t count, GByteArray *out)
+{
+    bool has_nulls = vector_count_present(values, start, count) < count;
+    put_u8(out, has_nulls);
+    if (!has_nulls)
+        return;
+    size_t size = count / 8 + 1;
+    put_i32(out, (int32_t)count);
+    put_i32(out, (int32_t)size);
+    uint8_t *bits = memset(put_space(out, size), 0, size);
+    for (size_t i = 0; i < count; i++)
+        bits[i / 8] |= !values->present[start + i] << i % 8;
+}
+
+static void put_values(const Vector *values, size_t start, size_t count, GByteArray *out)
+{
+    put_u8(out, true);
+    for (size_t i = 0; values->heap && i < count; i++) {
+        put_u8(out, true);
+        put_sized_bytes(out, vector_text(values, start + i));
+    }
+
+    unsigned width = type_width(values->type);
+    uint8_t *to = put_space(out, count * width);
+    Cell filler = values->type == TYPE_DATE ? NULL_DATE : 0;
+    for (size_t i = 0; width && i < count; i++, to += width) {
+        Cell cell = values->present[start + i] ? values->cells[start + i] : filler;
+        if (width == 8)
+            store_be64(to, cell);
+        else if (width == 4)
+            store_be32(to, (uint32_t)cell);
+        else
+            *to = (uint8_t)cell;
+    }
+}
+
+void tablets_add(const Tablet *tablet, int major, GByteArray *out)
+{
+    store_be32(out->data + TABLET_COUNT_OFFSET, load_be32(out->data + TABLET_COUNT_OFFSET) + 1);
+    put_sized_string(out, tablet->rows->device->name);
+    put_i32(out, (int32_t)tablet->count);
+
+    /* Each part follows a flag that says it is there. */
+    put_u8(out, true);
+    put_i32(out, (int32_t)tablet->columns);
+    for (size_t c = 0; c < tablet->columns; c++)
+        put_schema(column_at(tablet, c), major, out);
+
+    put_u8(out, true);
+    uint8_t *times = put_space(out, tablet->count * sizeof(int64_t));
+    for (size_t i = 0; i < tablet->count; i++)
+        store_be64(times + i * sizeof(int64_t), (uint64_t)rows_times(tablet->rows)[tablet->start + i]);
+
+    put_u8(out, true);
+    for (size_t c = 0; c < tablet->columns; c++)
+        put_nulls(&column_at(tablet, c)->values, tablet->start, tablet->count, out);
+
+    put_u8(out, true);
+    for (size_t c = 0; c < tablet->columns; c++)
+        put_values(&column_at(tablet, c)->values, tablet->start, tablet->count, out);
+    put_u8(out, tablet->rows->aligned);
+}

@@ -1,0 +1,311 @@
+/* iotdb:// vets each frame, fits it to the target, and hands it to the lanes. */
+#include "base/limits.h"
+#include "model/path.h"
+#include "sink/iotdb/flush.h"
+#include "sink/iotdb/lanes.h"
+#include "sink/iotdb/self_copy.h"
+#include "sink/kinds.h"
+
+#define REQUEST_BYTES_IN_ALL (4 * MIB) /* shared by the connections */
+#define LEAST_REQUEST_BYTES (16 * KIB)
+#define PACED_REQUESTS_PER_SECOND 4
+
+/* The rejects file is synced no more often than this, but for the end. */
+#define REJECTS_MICROSECONDS 250000
+
+typedef struct {
+    Sink sink;
+    Target target;
+    Courier *courier; /* for statements; the points go by the lanes */
+    Schema *schema;
+    Lanes *lanes;
+    GHashTable *reported; /* the series that a check has named */
+    GHashTable *written;  /* as for courier_flush(): the first two nodes of each device */
+
+    /* Of the stream at hand. */
+    Precision precision;
+    bool same_server;
+
+    uint64_t ticket; /* of the frame at hand */
+    uint64_t taken, durable;
+    int64_t rejects_synced_at;
+} IotdbSink;
+
+typedef struct {
+    IotdbSink *sink;
+    GPtrArray *clashes;
+    SinkTotals *found;
+} Check;
+
+static bool vet_precision(const IotdbSink *sink, const Frame *frame, const Device *device, GError **error)
+{
+    if (sink->precision)
+        return true;
+    Precision theirs = sink->target.rules.precision;
+    if (theirs == PRECISION_MS && (!frame->points || range_looks_like_ms(points_range(frame->points))))
+        return true;
+    return fail(error, PIPE_ERROR_DATA,
+                "%s counts time in %s, and the source does not say in what unit the times of %s are%s: give "
+                "pipe-extract --precision",
+                sink->sink.name, precision_name(theirs), device->name,
+                theirs == PRECISION_MS ? ", which are too large for that" : "");
+}
+
+/* What keeps the stream as a whole from the target. */
+static bool vet(IotdbSink *sink, const Frame *frame, GError **error)
+{
+    if (frame->header) {
+        sink->precision = frame->header->precision;
+        if (!sink->target.options->allow_same_server &&
+            !self_copy_detect(sink->courier->server, frame->header, &sink->same_server, error))
+            return false;
+    }
+    if (sink->same_server && !self_copy_check(sink->sink.name, frame, error))
+        return false;
+
+    const Device *device = frame->points ? frame->points->device : frame->deletion ? frame->deletion->device : NULL;
+    if (device && device->table)
+        return fail(error, PIPE_ERROR_DATA,
+                    "%s belongs to the table model, which cannot be sent to a server: select the tree model with "
+                    "--path 'root.**'",
+                    device->name);
+    return !device || vet_precision(sink, frame, device, error);
+}
+
+static Precision precision_of_stream(const IotdbSink *sink)
+{
+    return sink->precision ? sink->precision : PRECISION_MS;
+}
+
+static KnownDevice *look_up(IotdbSink *sink, const Device *device, GError **error)
+{
+    if (atomic_exchange(&sink->target.schema_stale, false))
+        schema_refresh(sink->schema);
+    return schema_device(sink->schema, device->name, error);
+}
+
+static Points *fit(IotdbSink *sink, const Points *points, RefuseFunc refuse, void *context, SinkTotals *totals,
+                   GError **error)
+{
+    /* A device whose every series will be refused for its name is not put into a statement. */
+    bool askable = !adapt_name_fault(points->device, "any");
+    g_autoptr(KnownDevice) blank = askable ? NULL : known_device_new();
+    KnownDevice *known = askable ? look_up(sink, points->device, error) : blank;
+    if (!known)
+        return NULL;
+
+    Adaptation adaptation = { &sink->target.rules, precision_of_stream(sink), known, refuse, context };
+    g_autoptr(Points) fitted = adapt_points(points, &adaptation, error);
+    uint64_t expired;
+    if (!fitted || !schema_count_expired(sink->schema, fitted, &expired, error))
+        return NULL;
+    schema_plan(sink->schema, known, fitted);
+    totals->expired += expired;
+    return g_steal_pointer(&fitted);
+}
+
+static bool note_clash(const Points *refused, const char *reason, void *context, G_GNUC_UNUSED GError **error)
+{
+    const Check *check = context;
+    check->found->rejected += points_count(refused);
+    if (g_hash_table_add(check->sink->reported, device_series_name(refused->device, points_column(refused, 0)->name)))
+        g_ptr_array_add(check->clashes, g_strdup(reason));
+    return true;
+}
+
+static bool vet_deletion(const IotdbSink *sink, const Deletion *deletion, GError **error)
+{
+    const char *fault = adapt_name_fault(deletion->device, deletion->measurement);
+    return !fault || fail(error, PIPE_ERROR_DATA, "%s: cannot delete in %s.%s, which %s", sink->sink.name,
+                          deletion->device->name, deletion->measurement, fault);
+}
+
+static bool iotdb_check(Sink *self, const Frame *frame, GPtrArray *clashes, SinkTotals *found, GError **error)
+{
+    IotdbSink *sink = (IotdbSink *)self;
+    if (!vet(sink, frame, error))
+        return false;
+    if (!frame->points)
+        return !frame->deletion || vet_deletion(sink, frame->deletion, error);
+    g_autoptr(Points) fitted = fit(sink, frame->points, note_clash, &(Check){ sink, clashes, found }, found, error);
+    return fitted != NULL;
+}
+
+static bool reject(const Points *refused, const char *reason, void *context, GError **error)
+{
+    IotdbSink *sink = context;
+    return target_refuse(&sink->target, refused, sink->precision, reason, error);
+}
+
+static bool add_part(Points *part, void *context, GError **error)
+{
+    IotdbSink *sink = context;
+    return lanes_add_points(sink->lanes, part, sink->ticket, error);
+}
+
+static bool write_points(IotdbSink *sink, const Points *points, GError **error)
+{
+    g_autoptr(Points) fitted = fit(sink, points, reject, sink, &sink->sink.totals, error);
+    if (!fitted)
+        return false;
+    if (fitted->columns->len > 0) {
+        const char *path = points->device->name;
+        g_autofree char *top = g_strndup(path, strlen("root.") + path_node_length(path + strlen("root.")));
+        touched_add(sink->written, top, TIME_RANGE_ALL);
+    }
+    return points_split(fitted, server_facts(sink->courier->server)->partitioning, add_part, sink, error);
+}
+
+static bool write_deletion(IotdbSink *sink, Frame *frame, GError **error)
+{
+    g_autoptr(Deletion) deletion = g_steal_pointer(&frame->deletion);
+    const KnownDevice *known = vet_deletion(sink, deletion, error) ? look_up(sink, deletion->device, error) : NULL;
+    if (!known)
+        return false;
+
+    /* Nothing was ever sent under the name of a view or an alias, and a delete would reach another series. */
+    const KnownSeries *series = g_hash_table_lookup(known->series, deletion->measurement);
+    adapt_deletion(deletion, precision_of_stream(sink), sink->target.rules.precision);
+    if (range_is_empty(deletion->times) || (series && series->kind != NAME_SERIES))
+        return true;
+    return lanes_add_deletion(sink->lanes, g_steal_pointer(&deletion), sink->ticket, error);
+}
+
+static bool iotdb_write(Sink *self, Frame *frame, uint64_t ticket, GError **error)
+{
+    IotdbSink *sink = (IotdbSink *)self;
+    sink->ticket = ticket;
+    if (!vet(sink, frame, error) || (frame->points && !write_points(sink, frame->points, error)) ||
+        (frame->deletion && !write_deletion(sink, frame, error)))
+        return false;
+    if (frame->header && sink->target.rejects && !rejects_begin(sink->target.rejects, frame->header, error))
+        return false;
+    sink->taken = ticket;
+    return true;
+}
+
+/* The lanes are asked first, since they put points into the rejects file before they call a shipment delivered. */
+static bool advance(IotdbSink *sink, bool last, GError **error)
+{
+    uint64_t pending;
+    bool sound = lanes_poll(sink->lanes, &pending, error);
+    Rejects *rejects = sink->target.rejects;
+    if (rejects && rejects_are_pending(rejects)) {
+        if (!last && sound && g_get_monotonic_time() - sink->rejects_synced_at < REJECTS_MICROSECONDS)
+            return true;
+        if (!rejects_commit(rejects, sound ? error : NULL))
+            return false;
+        sink->rejects_synced_at = g_get_monotonic_time();
+    }
+    sink->durable = MIN(sink->taken, pending - 1);
+    return sound;
+}
+
+static bool iotdb_poll(Sink *self, uint64_t *durable, GError **error)
+{
+    bool sound = advance((IotdbSink *)self, false, error);
+    *durable = ((IotdbSink *)self)->durable;
+    return sound;
+}
+
+/* For a file that the server inserted row by row without saying so. Every load was acknowledged, so no fault here
+ * fails the run. */
+static bool attempt_last_flush(Connection *connection, void *context, G_GNUC_UNUSED GError **error)
+{
+    IotdbSink *sink = context;
+    courier_flush(sink->courier, connection, sink->written, FLUSH_IF_ALLOWED, NULL);
+    return true;
+}
+
+static bool iotdb_finish(Sink *self, bool whole, GError **error)
+{
+    IotdbSink *sink = (IotdbSink *)self;
+    bool drained = lanes_drain(sink->lanes, error);
+    if (whole && drained && sink->target.rules.tsfile_version && self->totals.requests > 0)
+        server_run(sink->courier->server, attempt_last_flush, sink, NULL);
+    return advance(sink, true, drained ? error : NULL) && drained;
+}
+
+static void iotdb_free(Sink *self)
+{
+    IotdbSink *sink = (IotdbSink *)self;
+    g_clear_pointer(&sink->lanes, lanes_free);
+    rejects_free(sink->target.rejects);
+    schema_free(sink->schema);
+    courier_free(sink->courier);
+    g_hash_table_unref(sink->reported);
+    g_hash_table_unref(sink->written);
+    g_mutex_clear(&sink->target.flushing);
+    g_free(sink);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char *identify(const ServerFacts *facts)
+{
+    if (facts->cluster_id)
+        return g_strconcat("iotdb:", facts->cluster_id, NULL);
+    g_auto(GStrv) endpoints = g_strdupv(facts->endpoints);
+    qsort((void *)endpoints, g_strv_length(endpoints), sizeof *endpoints, compare_strings);
+    g_autofree char *joined = g_strjoinv(",", endpoints);
+    return g_strconcat("iotdb:", joined, NULL);
+}
+
+/* Small enough for the server's frames, and for a rate limit to be kept from second to second. */
+static size_t choose_request_bytes(const SinkOptions *options, const ServerFacts *facts)
+{
+    double bytes = (double)REQUEST_BYTES_IN_ALL / MAX(options->connections, 2);
+    if (options->rate_limit > 0)
+        bytes = MIN(bytes, options->rate_limit / PACED_REQUESTS_PER_SECOND);
+    return MIN(MAX((size_t)bytes, LEAST_REQUEST_BYTES), facts->frame_limit / 4 + 1);
+}
+
+static bool prepare(IotdbSink *sink, const SinkOptions *options, GError **error)
+{
+    Server *server = sink->courier->server;
+    const ServerFacts *facts = server_facts(server);
+    /* Version 2 loads files of version 3 too, but may then fail every query on them. */
+    unsigned version = facts->major >= 2 ? 4 : 3;
+    if (options->tsfile_version && options->tsfile_version != version)
+        return fail(error, PIPE_ERROR_USAGE, "%s is IoTDB %s, which needs TsFiles of version %u", sink->sink.name,
+                    facts->version, version);
+
+    Target *target = &sink->target;
+    target->options = options;
+    target->name = sink->sink.name;
+    target->rules = (TargetRules){ facts->precision, options->format == SEND_TABLET ? 0 : version,
+                                   facts->frame_limit - MIN(facts->frame_limit, REQUEST_OVERHEAD_BYTES) };
+    target->request_bytes = choose_request_bytes(options, facts);
+    target->totals = &sink->sink.totals;
+    target->rate.bytes_per_second = options->rate_limit;
+    if (options->format == SEND_TABLET && !flush_check_right(server, error))
+        return false;
+    if (options->rejects && !(target->rejects = rejects_open(options->rejects, error)))
+        return false;
+    sink->lanes = lanes_new(target, server);
+    return true;
+}
+
+Sink *iotdb_sink_open(const char *address, const SinkOptions *options, GError **error)
+{
+    static const SinkOps OPS = { iotdb_check, iotdb_write, iotdb_poll, iotdb_finish, iotdb_free };
+    g_autoptr(Address) parsed = address_parse(address, error);
+    Server *server = parsed ? server_open(parsed, &options->connect, error) : NULL;
+    if (!server)
+        return NULL;
+
+    IotdbSink *sink = g_new0(IotdbSink, 1);
+    sink->sink =
+        (Sink){ .ops = &OPS, .name = g_strdup(server_name(server)), .identity = identify(server_facts(server)) };
+    g_mutex_init(&sink->target.flushing);
+    sink->courier = courier_new(&sink->target, server);
+    sink->schema = schema_new(server);
+    sink->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sink->written = touched_new();
+
+    g_autoptr(Sink) owned = &sink->sink;
+    return prepare(sink, options, error) ? g_steal_pointer(&owned) : NULL;
+}

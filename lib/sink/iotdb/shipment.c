@@ -1,0 +1,168 @@
+#include "sink/iotdb/shipment.h"
+
+/* Each delete costs a query, so even tiny ones must fill a shipment soon. */
+#define DELETION_WEIGHT 16384
+
+static GPtrArray *deletions_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)deletion_free);
+}
+
+Shipment *shipment_new(Partitioning partitioning, uint64_t first_ticket, const CodecChain *codecs)
+{
+    Shipment *shipment = g_new(Shipment, 1);
+    *shipment = (Shipment){ .deletions_before = deletions_new(),
+                            .deletions_after = deletions_new(),
+                            .batch = batch_new(partitioning),
+                            .first_ticket = first_ticket,
+                            .since = g_get_monotonic_time(),
+                            .codecs = *codecs };
+    return shipment;
+}
+
+void shipment_free(Shipment *shipment)
+{
+    if (!shipment)
+        return;
+    g_ptr_array_unref(shipment->deletions_before);
+    g_ptr_array_unref(shipment->deletions_after);
+    batch_free(shipment->batch);
+    g_free(shipment);
+}
+
+bool shipment_takes(const Shipment *shipment, const Points *points)
+{
+    for (guint i = 0; i < shipment->deletions_after->len; i++) {
+        const Deletion *deletion = shipment->deletions_after->pdata[i];
+        if (g_str_equal(deletion->device->key, points->device->key) &&
+            points_overlap(points, deletion->measurement, deletion->times))
+            return false;
+    }
+    return true;
+}
+
+void shipment_add_points(Shipment *shipment, Points *points)
+{
+    shipment->size += points_size(points);
+    batch_add(shipment->batch, points);
+}
+
+void shipment_add_deletion(Shipment *shipment, Deletion *deletion)
+{
+    bool after = batch_overlaps(shipment->batch, deletion->device, deletion->measurement, deletion->times);
+    g_ptr_array_add(after ? shipment->deletions_after : shipment->deletions_before, deletion);
+    shipment->size += DELETION_WEIGHT + deletion->kept->len * sizeof(int64_t);
+}
+
+/* On failure, `courier->refused` says whether the points are to blame. */
+static bool send_file(Courier *courier, const GPtrArray *file, GError **error)
+{
+    g_autoptr(GHashTable) touched = touched_new();
+    uint64_t count = 0;
+    for (guint i = 0; i < file->len; i++) {
+        const Points *points = file->pdata[i];
+        touched_add(touched, points->device->name, points_range(points));
+        count += points_count(points);
+    }
+    courier->refused = false;
+    if (!(courier->target->rules.tsfile_version ? courier_load : courier_insert)(courier, file, touched, error))
+        return false;
+    courier->target->totals->points += count;
+    return true;
+}
+
+static GPtrArray *half_of(const GPtrArray *file, bool second)
+{
+    GPtrArray *half = points_array_new();
+    const Points *only = file->pdata[0];
+    guint count = file->len > 1 ? file->len : only->columns->len;
+    guint start = second ? count / 2 : 0, end = second ? count : count / 2;
+    if (file->len == 1)
+        g_ptr_array_add(half, points_of_columns(only, start, end - start));
+    for (guint i = start; file->len > 1 && i < end; i++) {
+        const Points *points = file->pdata[i];
+        g_ptr_array_add(half, points_of_columns(points, 0, points->columns->len));
+    }
+    return half;
+}
+
+/* Halves what the server refuses until single series are left for the rejects file. */
+static bool send_or_narrow(Courier *courier, const GPtrArray *file, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (send_file(courier, file, &fault))
+        return true;
+
+    const Points *first = file->pdata[0];
+    if (!courier->refused || !courier->target->rejects) {
+        if (courier->refused)
+            g_prefix_error(&fault, "the points of %s%s were refused: ", first->device->name,
+                           file->len > 1 ? " and others" : "");
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    if (file->len == 1 && first->columns->len == 1) {
+        g_autofree char *series = device_series_name(first->device, points_column(first, 0)->name);
+        g_autofree char *reason = g_strdup_printf("%s was refused: %s", series, fault->message);
+        return target_refuse(courier->target, first, courier->target->rules.precision, reason, error);
+    }
+    g_autoptr(GPtrArray) left = half_of(file, false);
+    g_autoptr(GPtrArray) right = half_of(file, true);
+    return send_or_narrow(courier, left, error) && send_or_narrow(courier, right, error);
+}
+
+static bool refuse(const Points *refused, const char *reason, void *target, GError **error)
+{
+    return target_refuse(target, refused, ((Target *)target)->rules.precision, reason, error);
+}
+
+/* Someone may have changed the schema since the points were fitted to it. */
+static GPtrArray *adapt_afresh(Courier *courier, const GPtrArray *file, GError **error)
+{
+    Target *target = courier->target;
+    g_autoptr(Schema) schema = schema_new(courier->server);
+    g_autoptr(Batch) batch = batch_new(server_facts(courier->server)->partitioning);
+    for (guint i = 0; i < file->len; i++) {
+        const Points *points = file->pdata[i];
+        Adaptation adaptation = { &target->rules, target->rules.precision,
+                                  schema_device(schema, points->device->name, error), refuse, target };
+        g_autoptr(Points) adapted = adaptation.known ? adapt_points(points, &adaptation, error) : NULL;
+        if (!adapted)
+            return NULL;
+        if (adapted->columns->len > 0)
+            batch_add(batch, g_steal_pointer(&adapted));
+    }
+    return batch_take_files(batch, error);
+}
+
+static bool deliver_file(Courier *courier, const GPtrArray *file, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (send_file(courier, file, &fault))
+        return true;
+    if (!courier->refused) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+
+    courier->target->schema_stale = true;
+    g_autoptr(GPtrArray) files = adapt_afresh(courier, file, error);
+    for (guint i = 0; files && i < files->len; i++)
+        if (!send_or_narrow(courier, files->pdata[i], error))
+            return false;
+    return files != NULL;
+}
+
+bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error)
+{
+    courier->codecs = shipment->codecs;
+    g_autoptr(GPtrArray) files = batch_take_files(shipment->batch, error);
+    if (!files || !courier_delete(courier, shipment->deletions_before, error))
+        return false;
+    for (guint i = 0; i < files->len; i++) {
+        if (!deliver_file(courier, files->pdata[i], error))
+            return false;
+        g_ptr_array_set_size(files->pdata[i], 0);
+    }
+    return courier_delete(courier, shipment->deletions_after, error);
+}

@@ -1,0 +1,28 @@
+/* What one connection delivers in one go: deletes, points, and more deletes. */
+#pragma once
+
+#include "sink/batch.h"
+#include "sink/iotdb/courier.h"
+
+typedef struct {
+    GPtrArray *deletions_before, *deletions_after; /* of Deletion */
+    Batch *batch;
+    size_t size; /* roughly the memory of all three */
+
+    uint64_t first_ticket;
+    int64_t since; /* when it was begun */
+    CodecChain codecs;
+} Shipment;
+
+Shipment *shipment_new(Partitioning partitioning, uint64_t first_ticket, const CodecChain *codecs);
+void shipment_free(Shipment *shipment);
+
+/* False if the points must follow a delete that this shipment does last. */
+bool shipment_takes(const Shipment *shipment, const Points *points);
+
+/* Both take their argument over. The points lie within one partition. */
+void shipment_add_points(Shipment *shipment, Points *points);
+void shipment_add_deletion(Shipment *shipment, Deletion *deletion);
+
+/* Returns once all is durable, at the target or in the rejects file. It uses the points up. */
+bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error);

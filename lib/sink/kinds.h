@@ -1,0 +1,9 @@
+/* The kinds of target. Each is given its address without the scheme, except for a server. */
+#pragma once
+
+#include "sink/sink.h"
+
+Sink *null_sink_open(const char *nothing, const SinkOptions *options, GError **error);
+Sink *file_sink_open(const char *path, const SinkOptions *options, GError **error);
+Sink *tsfile_sink_open(const char *folder, const SinkOptions *options, GError **error);
+Sink *iotdb_sink_open(const char *address, const SinkOptions *options, GError **error);
