@@ -122,7 +122,9 @@ static void test_a_tail_cut_anywhere_is_trimmed(Fixture *fixture, G_GNUC_UNUSED 
     gsize size = 0;
     g_assert_true(g_file_get_contents(fixture->path, &both, &size, NULL));
     for (gsize cut = 1; cut < size; cut++) {
-        g_assert_true(g_file_set_contents_full(fixture->path, both, (gssize)cut, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        g_assert_true(
+            g_file_set_contents_full(fixture->path, both, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        g_assert_no_errno(truncate(fixture->path, (off_t)cut));
         rejects_free(rejects_open(fixture->path, NULL));
         g_assert_cmpint(size_of(fixture), ==, cut); /* as after a dry run */
         rejects_free(begin(fixture));
