@@ -34,12 +34,14 @@ static const char *const REFUSED_PHRASES[] = {
     "has already been created as database",
     "already exist",
     "encryption is enabled",
+    "please check whether the timestamp", /* it looks too large for the precision */
     NULL,
 };
 
 /* Besides those that any statement may meet. */
 static const char *const PASSING_PHRASES[] = {
     "by converting them into tablets", /* the load failed and then the inserts, as on a read-only node */
+    "datanode is not enough",          /* for a new region, while the nodes are read-only or away */
     "no space left",
     "disk space",
     "clusterid from config node",

@@ -1,59 +1,79 @@
 #include "sink/iotdb/flush.h"
 
 #include "iotdb/query.h"
+#include "iotdb/rights.h"
 #include "iotdb/show.h"
 #include "model/path.h"
+
+#define EVERY_DATABASE "root"
 
 static gboolean meets_database(void *path, G_GNUC_UNUSED void *value, void *database)
 {
     return path_is_within(path, database) || path_is_within(database, path);
 }
 
-static gboolean is_unflushed(void *path, G_GNUC_UNUSED void *times, void *courier)
-{
-    return !g_hash_table_find(((Courier *)courier)->flushed, meets_database, path);
-}
-
 typedef struct {
     GHashTable *touched;
-    GPtrArray *databases;
+    GHashTable *databases;
 } Search;
 
 static bool note_database(char **fields, void *context, G_GNUC_UNUSED GError **error)
 {
     const Search *search = context;
     if (g_hash_table_find(search->touched, meets_database, fields[0]))
-        g_ptr_array_add(search->databases, g_strdup(fields[0]));
+        g_hash_table_add(search->databases, g_strdup(fields[0]));
     return true;
+}
+
+static gboolean is_outside(void *path, G_GNUC_UNUSED void *times, void *databases)
+{
+    return !g_hash_table_find(databases, meets_database, path);
+}
+
+static bool run_flush(Courier *courier, Connection *connection, GHashTable *databases, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("FLUSH");
+    const char *separator = " ";
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, databases);
+    for (void *name; g_hash_table_iter_next(&each, &name, NULL); separator = ", ") {
+        g_autofree char *path = path_to_sql(name);
+        g_string_append_printf(sql, "%s%s", separator, path);
+    }
+
+    g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
+    return statement_run(connection, g_hash_table_contains(databases, EVERY_DATABASE) ? "FLUSH" : sql->str, error);
+}
+
+static void note_flushed(void *name, G_GNUC_UNUSED void *value, void *courier)
+{
+    g_hash_table_add(((Courier *)courier)->flushed, g_strdup(name));
 }
 
 static bool flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
 {
-    g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func(g_free);
     /* It asks every time, since a write creates databases. */
+    g_autoptr(GHashTable) databases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!show_rows(connection, "SHOW DATABASES", (const char *[]){ "Database", NULL }, note_database,
                    &(Search){ touched, databases }, error))
         return false;
-    /* Rows in a database that the login cannot see are reached by flushing all. */
-    if (databases->len == 0 && kind != FLUSH_WRITTEN)
-        return true;
 
-    g_autoptr(GString) sql = g_string_new("FLUSH");
-    for (guint i = 0; i < databases->len; i++) {
-        g_autofree char *name = path_to_sql(databases->pdata[i]);
-        g_string_append_printf(sql, "%s %s", i ? "," : "", name);
-    }
-    g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
-    if (!statement_run(connection, sql->str, error))
+    /* A database that the login cannot see is reached only by flushing all. Before a write it may not exist yet. */
+    bool unseen = kind != FLUSH_IF_ALLOWED && g_hash_table_find(touched, is_outside, databases);
+    if (unseen && kind == FLUSH_BEFORE_WRITING && !rights_hide_schema(connection, &unseen, error))
         return false;
-    for (guint i = 0; i < databases->len; i++)
-        g_hash_table_replace(courier->flushed, g_strdup(databases->pdata[i]), courier);
+    if (unseen)
+        g_hash_table_add(databases, g_strdup(EVERY_DATABASE));
+
+    if (g_hash_table_size(databases) > 0 && !run_flush(courier, connection, databases, error))
+        return false;
+    g_hash_table_foreach(databases, note_flushed, courier);
     return true;
 }
 
 bool courier_flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
 {
-    if (kind == FLUSH_BEFORE_WRITING && !g_hash_table_find(touched, is_unflushed, courier))
+    if (kind == FLUSH_BEFORE_WRITING && !g_hash_table_find(touched, is_outside, courier->flushed))
         return true;
     g_autoptr(GError) fault = NULL;
     if (flush(courier, connection, touched, kind, &fault) ||

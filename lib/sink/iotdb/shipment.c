@@ -71,6 +71,12 @@ static bool send_file(Courier *courier, const GPtrArray *file, GError **error)
     return true;
 }
 
+static bool pass_on(GError **fault, GError **error)
+{
+    g_propagate_error(error, g_steal_pointer(fault));
+    return false;
+}
+
 static GPtrArray *half_of(const GPtrArray *file, bool second)
 {
     GPtrArray *half = points_array_new();
@@ -94,16 +100,14 @@ static bool send_or_narrow(Courier *courier, const GPtrArray *file, GError **err
         return true;
 
     const Points *first = file->pdata[0];
-    if (!courier->refused || !courier->target->rejects) {
-        if (courier->refused)
-            g_prefix_error(&fault, "the points of %s%s were refused: ", first->device->name,
-                           file->len > 1 ? " and others" : "");
-        g_propagate_error(error, g_steal_pointer(&fault));
-        return false;
-    }
+    if (!courier->refused)
+        return pass_on(&fault, error);
+    if (!courier->target->rejects)
+        return fail(error, PIPE_ERROR_DATA, "the points of %s%s were refused by %s", first->device->name,
+                    file->len > 1 ? " and others" : "", fault->message);
     if (file->len == 1 && first->columns->len == 1) {
         g_autofree char *series = device_series_name(first->device, points_column(first, 0)->name);
-        g_autofree char *reason = g_strdup_printf("%s was refused: %s", series, fault->message);
+        g_autofree char *reason = g_strdup_printf("%s was refused by %s", series, fault->message);
         return target_refuse(courier->target, first, courier->target->rules.precision, reason, error);
     }
     g_autoptr(GPtrArray) left = half_of(file, false);
@@ -140,10 +144,8 @@ static bool deliver_file(Courier *courier, const GPtrArray *file, GError **error
     g_autoptr(GError) fault = NULL;
     if (send_file(courier, file, &fault))
         return true;
-    if (!courier->refused) {
-        g_propagate_error(error, g_steal_pointer(&fault));
-        return false;
-    }
+    if (!courier->refused)
+        return pass_on(&fault, error);
 
     courier->target->schema_stale = true;
     g_autoptr(GPtrArray) files = adapt_afresh(courier, file, error);
