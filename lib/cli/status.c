@@ -137,6 +137,8 @@ static void write_json(const char *run_state, const char *error_text, int exit_s
         json_object_set_new(line, "caught_up", json_boolean(status->caught_up && exit_status < 0));
         json_object_set_new(line, "lag_seconds", json_known(status->lag_seconds));
         json_object_set_new(line, "lag_points", json_integer((json_int_t)status->lag_points));
+        json_object_set_new(line, "complete_at_ms",
+                            status->complete_at ? json_integer(status->complete_at / 1000) : json_null());
     }
     if (exit_status >= 0)
         json_object_set_new(line, "exit_status", json_integer(exit_status));

@@ -16,6 +16,7 @@ typedef struct {
     bool caught_up;
     double lag_seconds; /* negative until the history has been sent */
     uint64_t lag_points;
+    int64_t complete_at; /* Unix microseconds: the target has all that the source had then; 0 if unknown */
 } Status;
 
 /* Fills in what it knows. It is called from another thread. */

@@ -19,6 +19,13 @@ bool dump_drain(Dump *dump, GError **error)
     return dump->text->len < WRITE_BYTES || write_text(dump, error);
 }
 
+bool dump_take(Dump *dump, const Frame *frame, GError **error)
+{
+    if (frame->points)
+        dump->points += points_count(frame->points);
+    return dump->take(dump, frame, error);
+}
+
 static bool take_frames(Dump *dump, StreamReader *in, GError **error)
 {
     for (;;) {
@@ -27,10 +34,8 @@ static bool take_frames(Dump *dump, StreamReader *in, GError **error)
             return false;
         if (!frame)
             return true;
-        if (!dump->take(dump, frame, error))
+        if (!dump_take(dump, frame, error))
             return false;
-        if (frame->points)
-            dump->points += points_count(frame->points);
     }
 }
 

@@ -26,5 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
 /* Writes the text of all the input to `fd`, which messages call stdout. */
 bool dump_run(Dump *dump, StreamReader *in, int fd, GError **error);
 
+/* Adds one frame's text. */
+bool dump_take(Dump *dump, const Frame *frame, GError **error);
+
 /* Writes the text so far, if there is enough to be worth a write. */
 bool dump_drain(Dump *dump, GError **error);
