@@ -1,5 +1,7 @@
 #include "source/source.h"
 
+#include <stdlib.h>
+
 static void clear_series(gpointer series)
 {
     g_free(((Series *)series)->name);
@@ -37,6 +39,29 @@ Series *device_series_add(DeviceSeries *entry, const char *name, DataType type, 
 GPtrArray *device_list_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)device_series_free);
+}
+
+DeviceSeries *device_list_entry(GPtrArray *devices, const DeviceSeries *model)
+{
+    DeviceSeries *last = devices->len ? devices->pdata[devices->len - 1] : NULL;
+    if (!last || last->device != model->device)
+        g_ptr_array_add(devices, last = device_series_new(model->device, model->aligned));
+    return last;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void source_adopt_server(Source *source, const ServerFacts *facts)
+{
+    source->precision = facts->precision;
+    source->partitioning = facts->partitioning;
+    source->cluster_id = g_strdup(facts->cluster_id);
+    source->endpoints = g_strdupv(facts->endpoints);
+    qsort(source->endpoints, g_strv_length(source->endpoints), sizeof(char *), compare_strings);
+    source->identity = facts->cluster_id ? g_strdup(facts->cluster_id) : g_strjoinv(",", source->endpoints);
 }
 
 void source_init(Source *source, const SourceOps *ops, const char *name)

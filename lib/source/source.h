@@ -1,7 +1,7 @@
 /* What every source can do. One pass is: look, then for each period survey it and read what is wanted. */
 #pragma once
 
-#include "iotdb/address.h"
+#include "iotdb/server.h"
 #include "model/receiver.h"
 #include "model/selection.h"
 
@@ -56,6 +56,10 @@ typedef struct {
 
 typedef struct Source Source;
 
+/* `number` is small, and the same for a series for as long as the source is open. */
+typedef void (*NewestVisit)(size_t number, const DeviceSeries *entry, const Series *series, int64_t time,
+                            void *context);
+
 typedef struct {
     /* Takes a fresh look: what was written before the call is found by the calls after it. */
     bool (*look)(Source *self, GError **error);
@@ -68,6 +72,20 @@ typedef struct {
      * source lacks has no points. */
     bool (*read)(Source *self, const GPtrArray *devices, Receiver *receiver, GError **error);
     void (*free)(Source *self);
+
+    /* The rest may be NULL. */
+
+    /* The earliest time of a device that has not expired. */
+    int64_t (*first_alive)(const Source *self, const Device *device);
+    /* Sets `stamp` to a number that stays the same only while the points of a period do, or to 0. It costs far less
+     * than a survey. */
+    bool (*stamp_period)(Source *self, TimeRange period, uint64_t *stamp, GError **error);
+    /* A survey in two steps, for a source whose summaries take long and soon go out of date. The second sums up each
+     * series where it is `wanted`, and gives the stamp 0 to one that is gone or may not be read. */
+    GPtrArray *(*list)(Source *self, TimeRange range, GError **error);
+    bool (*summarize)(Source *self, const GPtrArray *devices, GError **error);
+    /* Calls `visit` with the newest time of each selected series that has a point, made since the look or not. */
+    bool (*find_newest)(Source *self, NewestVisit visit, void *context, GError **error);
 } SourceOps;
 
 /* Embed it as the first member. */
@@ -91,6 +109,12 @@ struct Source {
 Source *source_open(const char *const *addresses, const SourceOptions *options, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* A list entry for some series of `model`'s device: the last of `devices` if it is for that device, else a new one. */
+DeviceSeries *device_list_entry(GPtrArray *devices, const DeviceSeries *model);
+
+/* Takes a server's precision, partitions and identity. */
+void source_adopt_server(Source *source, const ServerFacts *facts);
 
 /* For implementations: sets up the common members, which source_free() releases before it calls `free`. */
 void source_init(Source *source, const SourceOps *ops, const char *name);

@@ -182,7 +182,13 @@ static void data_dir_free(Source *source)
     g_free(self);
 }
 
-static const SourceOps data_dir_ops = { data_dir_look, store_next_period, store_survey, store_read, data_dir_free };
+static const SourceOps data_dir_ops = {
+    .look = data_dir_look,
+    .next_period = store_next_period,
+    .survey = store_survey,
+    .read = store_read,
+    .free = data_dir_free,
+};
 
 static DataNode *open_node(const char *data_dir, GError **error)
 {

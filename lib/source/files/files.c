@@ -129,7 +129,13 @@ static void files_free(Source *source)
     g_free(self);
 }
 
-static const SourceOps files_ops = { files_look, store_next_period, store_survey, store_read, files_free };
+static const SourceOps files_ops = {
+    .look = files_look,
+    .next_period = store_next_period,
+    .survey = store_survey,
+    .read = store_read,
+    .free = files_free,
+};
 
 static bool settle_times(FilesSource *self, Precision given, GError **error)
 {

@@ -1,0 +1,23 @@
+/* From a source to a stream: once, once more from a checkpoint, or for ever. */
+#pragma once
+
+#include "source/source.h"
+#include "stream/writer.h"
+
+typedef struct {
+    const char *const *addresses;
+    SourceOptions source;
+    const char *checkpoint; /* or NULL */
+    bool inserts, deletes;  /* what the stream carries */
+
+    /* With `source.following`. */
+    bool streaming;
+    double poll_seconds;
+    double sweep_seconds; /* between the starts of two sweeps of everything */
+    double sweep_budget;  /* the share of the time that sweeps may take */
+
+    double reread; /* the share of the points that is read again, though their statistics match */
+} ExtractOptions;
+
+/* Writes a whole stream, or all of one but its end if it fails. */
+bool extract_run(const ExtractOptions *options, StreamWriter *out, GError **error);

@@ -1,0 +1,214 @@
+#include "source/query/query_source.h"
+
+#include "base/notice.h"
+#include "iotdb/catalog.h"
+#include "source/query/roster.h"
+
+typedef struct {
+    Source source;
+    Asker asker;
+    bool following;
+    Roster roster;
+    Ttls *ttls;
+
+    /* A device list of the series with points from `charted.first` on, and their summaries; NULL after a look. */
+    GPtrArray *chart;
+    TimeRange charted;
+    bool dense;       /* the last summaries had points, so the next partition is worth asking about */
+    bool told_denied; /* when following */
+} QuerySource;
+
+static bool refuse_tables(QuerySource *self, GError **error)
+{
+    if (self->roster.selection->paths->len > 0)
+        return true;
+    g_auto(GStrv) databases = catalog_table_databases(self->asker.server, error);
+    if (!databases || !databases[0])
+        return databases;
+    return fail(error, PIPE_ERROR_USAGE,
+                "%s: the table-model database %s cannot be read by query; select the tree model alone with --path "
+                "'root.**'",
+                self->source.name, databases[0]);
+}
+
+static bool look(Source *source, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    g_clear_pointer(&self->chart, g_ptr_array_unref);
+    g_clear_pointer(&self->ttls, ttls_free);
+    if (!refuse_tables(self, error) || !roster_refresh(&self->roster, self->asker.server, error))
+        return false;
+    self->asker.alignment_unknown = self->roster.alignment_unknown;
+    source->matched = self->roster.members > 0;
+    self->ttls = catalog_ttls(self->asker.server, error);
+    return self->ttls;
+}
+
+static bool summarize(Source *source, const GPtrArray *devices, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    if (!summarize_series(&self->asker, devices, error))
+        return false;
+    for (size_t d = 0; d < devices->len; d++) {
+        const DeviceSeries *entry = devices->pdata[d];
+        for (size_t i = 0; i < entry->series->len; i++) {
+            const Series *series = series_at(entry, i);
+            self->dense |= series->summary.count > 0;
+            if (series->summary.stamp != 0 || (self->following && self->told_denied))
+                continue;
+            g_autoptr(GError) denied = NULL;
+            if (!fail_unreadable(self->asker.server, entry->device, series->name, self->following ? &denied : error) &&
+                !denied)
+                return false;
+            notice(NOTICE_WARNING, "%s; such series are left as they are at the target", denied->message);
+            self->told_denied = true;
+        }
+    }
+    return true;
+}
+
+/* A device list of the series that may have points in `range` and are wanted there. */
+static GPtrArray *narrow(const GPtrArray *devices, TimeRange range, bool by_summary)
+{
+    GPtrArray *narrowed = device_list_new();
+    for (size_t d = 0; d < devices->len; d++) {
+        const DeviceSeries *entry = devices->pdata[d];
+        for (size_t i = 0; i < entry->series->len; i++) {
+            const Series *series = series_at(entry, i);
+            if (range_overlaps(by_summary ? series->summary.times : series->wanted, range))
+                device_series_add(device_list_entry(narrowed, entry), series->name, series->type, range)->summary =
+                    series->summary;
+        }
+    }
+    return narrowed;
+}
+
+static bool draw_chart(QuerySource *self, TimeRange range, GError **error)
+{
+    bool goes_on = self->chart && range_covers(self->charted, range);
+    g_autoptr(GPtrArray) asked = narrow(goes_on ? self->chart : self->roster.devices, range, goes_on);
+    if (!summarize(&self->source, asked, error))
+        return false;
+    g_clear_pointer(&self->chart, g_ptr_array_unref);
+    self->chart = narrow(asked, range, true);
+    self->charted = range;
+    if (goes_on)
+        return true;
+
+    self->source.size_hint = self->source.size_read = 0;
+    for (size_t d = 0; d < self->chart->len; d++) {
+        const DeviceSeries *entry = self->chart->pdata[d];
+        for (size_t i = 0; i < entry->series->len; i++)
+            self->source.size_hint += series_at(entry, i)->summary.count;
+    }
+    return true;
+}
+
+static bool next_period(Source *source, TimeRange range, TimeRange *period, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    bool usable = self->chart && range_covers(self->charted, range) && self->dense;
+    if (!usable && !draw_chart(self, range, error))
+        return false;
+    self->dense = false;
+
+    TimeRange times = TIME_RANGE_EMPTY;
+    for (size_t d = 0; d < self->chart->len; d++) {
+        const DeviceSeries *entry = self->chart->pdata[d];
+        for (size_t i = 0; i < entry->series->len; i++)
+            if (range_overlaps(series_at(entry, i)->summary.times, range))
+                times = range_join(times, range_intersect(series_at(entry, i)->summary.times, range));
+    }
+    *period = range_is_empty(times) ? times : partition_of(source->partitioning, times.first);
+    return true;
+}
+
+static GPtrArray *list(Source *source, TimeRange range, G_GNUC_UNUSED GError **error)
+{
+    const QuerySource *self = (QuerySource *)source;
+    bool charted = self->chart && range_covers(self->charted, range);
+    return narrow(charted ? self->chart : self->roster.devices, range, charted);
+}
+
+/* Whether the summaries that list() took from the chart are about nothing but `range`. */
+static bool chart_suffices(const QuerySource *self, const GPtrArray *devices, TimeRange range)
+{
+    bool suffices = self->chart && range_covers(self->charted, range);
+    for (size_t d = 0; suffices && d < devices->len; d++) {
+        const DeviceSeries *entry = devices->pdata[d];
+        for (size_t i = 0; i < entry->series->len; i++)
+            suffices &= series_at(entry, i)->summary.exact && range_covers(range, series_at(entry, i)->summary.times);
+    }
+    return suffices;
+}
+
+static GPtrArray *survey(Source *source, TimeRange range, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    g_autoptr(GPtrArray) devices = list(source, range, error);
+    if (chart_suffices(self, devices, range))
+        self->dense |= devices->len > 0;
+    else if (!summarize(source, devices, error))
+        return NULL;
+    return narrow(devices, range, true);
+}
+
+static bool read_wanted(Source *source, const GPtrArray *devices, Receiver *receiver, GError **error)
+{
+    return read_series(&((QuerySource *)source)->asker, devices, receiver, &source->size_read, error);
+}
+
+static int64_t first_alive(const Source *source, const Device *device)
+{
+    const Ttls *ttls = ((const QuerySource *)source)->ttls;
+    return ttls ? ttls_first_alive(ttls, device->name) : INT64_MIN;
+}
+
+static bool find_newest(Source *source, NewestVisit visit, void *context, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    bool found = roster_find_newest(&self->roster, self->asker.server, visit, context, error);
+    self->asker.alignment_unknown = self->roster.alignment_unknown;
+    return found;
+}
+
+static void free_source(Source *source)
+{
+    QuerySource *self = (QuerySource *)source;
+    g_clear_pointer(&self->chart, g_ptr_array_unref);
+    ttls_free(self->ttls);
+    roster_clear(&self->roster);
+    server_free(self->asker.server);
+    g_free(self);
+}
+
+static const SourceOps ops = {
+    .look = look,
+    .next_period = next_period,
+    .survey = survey,
+    .read = read_wanted,
+    .free = free_source,
+    .first_alive = first_alive,
+    .list = list,
+    .summarize = summarize,
+    .find_newest = find_newest,
+};
+
+Source *query_source_open(const Address *address, const SourceOptions *options, GError **error)
+{
+    QuerySource *self = g_new0(QuerySource, 1);
+    source_init(&self->source, &ops, address->text);
+    roster_init(&self->roster, options->selection);
+    g_autoptr(Source) source = &self->source;
+    self->following = options->following;
+    self->asker.server = server_open(address, &options->connect, error);
+    if (!self->asker.server)
+        return NULL;
+    source_adopt_server(source, server_facts(self->asker.server));
+    if (options->precision && options->precision != source->precision) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the times of %s are in %s, but --precision has %s",
+                    source->name, precision_name(source->precision), precision_name(options->precision));
+        return NULL;
+    }
+    return g_steal_pointer(&source);
+}

@@ -1,0 +1,296 @@
+/* Reads points by query. Series are read into buffers a group at a time, so that the columns of an aligned device,
+ * which come from separate statements, can leave as rows. */
+#include "base/limits.h"
+#include "source/query/statement.h"
+
+#define GROUP_POINTS 1000000
+#define GROUP_SERIES 2000
+#define GROUP_ALIGNED_COLUMNS 96 /* of a device that is too big for one group */
+/* Counts are estimates, and text can be long. Past this a group leaves in parts, which costs only more frames. */
+#define GROUP_BYTES (24 * MIB)
+#define STREAMED_BYTES (2 * MIB) /* enough for a group that has no columns to join */
+/* A result has a row for each time of any of its series, and so this many cells if they share none. */
+#define STATEMENT_CELLS 4000000
+
+typedef struct {
+    const Asker *asker;
+    Receiver *receiver;
+    uint64_t *counter;
+
+    GArray *terms;      /* each one's data is its buffer, and its range is what is still to come */
+    GPtrArray *buffers; /* of Rows with one column, in the order of the device list */
+    uint64_t points;    /* expected */
+    size_t bytes;       /* buffered */
+    bool joins;
+} Group;
+
+static void group_clear(Group *group)
+{
+    g_array_unref(group->terms);
+    g_ptr_array_unref(group->buffers);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
+
+static uint64_t expected_points(const Series *series)
+{
+    return MIN(series->summary.count, UINT32_MAX);
+}
+
+/* Hands on the buffers of one aligned device, a page of the longest at a time. */
+static bool deliver_joined(const Group *group, Rows *const *buffers, size_t count, GError **error)
+{
+    g_autoptr(Rows) rows = rows_new(buffers[0]->device, true);
+    g_autoptr(GArray) layers = g_array_new(false, false, sizeof(RowsSlice));
+    for (size_t i = 0; i < count; i++)
+        if (rows_count(buffers[i]) > 0) {
+            const RowsColumn *column = rows_column(buffers[i], 0);
+            rows_add_column(rows, column->name, column->values.type);
+            g_array_append_vals(layers, &(RowsSlice){ .rows = buffers[i] }, 1);
+        }
+
+    RowsSlice *slices = (RowsSlice *)(void *)layers->data;
+    for (int64_t horizon = INT64_MIN; horizon < INT64_MAX;) {
+        horizon = INT64_MAX;
+        for (size_t i = 0; i < layers->len; i++) {
+            slices[i].start += slices[i].count;
+            if (rows_count(slices[i].rows) - slices[i].start > PAGE_ROWS)
+                horizon = MIN(horizon, rows_times(slices[i].rows)[slices[i].start + PAGE_ROWS - 1]);
+        }
+        for (size_t i = 0; i < layers->len; i++)
+            slices[i].count =
+                times_first_after(rows_times(slices[i].rows), rows_count(slices[i].rows), horizon) - slices[i].start;
+        rows_reset(rows);
+        rows_overlay(rows, slices, layers->len);
+        if (!receiver_take_rows(group->receiver, rows, error))
+            return false;
+    }
+    return true;
+}
+
+static bool deliver(Group *group, GError **error)
+{
+    Rows **buffers = (Rows **)group->buffers->pdata;
+    for (size_t start = 0, end; start < group->buffers->len; start = end) {
+        const Rows *first = buffers[start];
+        for (end = start + 1; first->aligned && end < group->buffers->len && buffers[end]->device == first->device;)
+            end++;
+        for (size_t i = start; i < end; i++)
+            *group->counter += rows_count(buffers[i]);
+        if (!(end - start > 1 ? deliver_joined(group, buffers + start, end - start, error)
+                              : receiver_take_rows(group->receiver, first, error)))
+            return false;
+
+        /* Resetting would keep the memory, and every buffer of a group may have its turn at being large. */
+        for (size_t i = start; i < end; i++)
+            rows_trim(buffers[i], TIME_RANGE_EMPTY);
+    }
+    group->bytes = 0;
+    return true;
+}
+
+static size_t buffer_block(Term *term, const ResultBlock *block, const Vector *values)
+{
+    Rows *buffer = term->data;
+    Vector *buffered = &rows_column(buffer, 0)->values;
+    size_t size = rows_size(buffer);
+    size_t end = times_first_after(block->times, block->rows, term->range.last);
+    for (size_t row = times_first_from(block->times, block->rows, term->range.first); row < end;) {
+        const uint8_t *null = memchr(values->present + row, 0, end - row);
+        size_t run = (null ? (size_t)(null - values->present) : end) - row;
+        g_array_append_vals(buffer->times, block->times + row, (guint)run);
+        vector_append(buffered, values, row, run);
+        const uint8_t *next = memchr(values->present + row + run, 1, end - row - run);
+        row = next ? (size_t)(next - values->present) : end;
+    }
+    term->range = range_after(term->range, block->times[block->rows - 1]);
+    return rows_size(buffer) - size;
+}
+
+typedef struct {
+    Group *group;
+    Term *terms;
+    size_t count;
+} Statement;
+
+static bool find_columns(const Statement *statement, const Query *query, int *columns, GError **error)
+{
+    const Server *server = statement->group->asker->server;
+    size_t hint = 0;
+    for (size_t i = 0; i < statement->count; i++) {
+        const Term *term = &statement->terms[i];
+        columns[i] = statement_find_column(query, NULL, term, &hint);
+        if (columns[i] < 0 || query_column_type(query, (size_t)columns[i]) != term->series->type)
+            return fail_unreadable(server, term->entry->device, term->series->name, error);
+    }
+    return true;
+}
+
+static bool check_order(const Server *server, const ResultBlock *block, GError **error)
+{
+    bool ascending = true;
+    for (size_t row = 1; row < block->rows; row++)
+        ascending &= block->times[row - 1] < block->times[row];
+    return ascending ||
+           fail(error, PIPE_ERROR_DATA, "%s: damaged reply: its times are out of order", server_name(server));
+}
+
+/* Each term remembers how far it has come, so a second attempt goes on from there. */
+static bool run_statement(Connection *connection, void *context, GError **error)
+{
+    const Statement *statement = context;
+    Group *group = statement->group;
+    Server *server = group->asker->server;
+    TimeRange range = TIME_RANGE_EMPTY;
+    g_autoptr(GString) sql = g_string_new("SELECT ");
+    for (size_t i = 0; i < statement->count; i++) {
+        const Term *term = &statement->terms[i];
+        range = range_join(range, term->range);
+        statement_append_series(i ? g_string_append_c(sql, ',') : sql, term->entry->device, term->series->name);
+    }
+    if (range_is_empty(range))
+        return true;
+    statement_append_range(sql, server, range);
+
+    int columns[STATEMENT_SERIES];
+    g_autoptr(Query) query = query_open(connection, sql->str, error);
+    if (!query || !find_columns(statement, query, columns, error))
+        return false;
+    for (const ResultBlock *block; query_next(query, &block, error);) {
+        if (!block || block->times[0] > range.last)
+            return true;
+        if (!check_order(server, block, error))
+            return false;
+        for (size_t i = 0; i < statement->count; i++)
+            group->bytes += buffer_block(&statement->terms[i], block, &block->columns[columns[i]]);
+        server_note_progress(server);
+        if (group->bytes >= (group->joins ? GROUP_BYTES : STREAMED_BYTES) && !deliver(group, error))
+            return false;
+    }
+    return false;
+}
+
+static uint64_t span_of(TimeRange range)
+{
+    return (uint64_t)range.last - (uint64_t)range.first;
+}
+
+/* A statement has one range, so series share it only if none then brings many points that are not wanted. */
+static size_t statement_width(const Group *group, const Term *terms, size_t available)
+{
+    uint64_t slack = (uint64_t)time_from_ms(2000, server_facts(group->asker->server)->precision);
+    TimeRange joined = terms->range;
+    uint64_t shortest = span_of(joined), points = expected_points(terms->series);
+    size_t width = 1;
+    for (; width < MIN(available, STATEMENT_SERIES) && terms[width].slot == terms->slot; width++) {
+        joined = range_join(joined, terms[width].range);
+        shortest = MIN(shortest, span_of(terms[width].range));
+        points += expected_points(terms[width].series);
+        if (span_of(joined) - shortest > MAX(shortest, slack) || points * (width + 1) > STATEMENT_CELLS)
+            break;
+    }
+    return width;
+}
+
+static bool read_group(Group *group, GError **error)
+{
+    terms_sort(group->terms);
+    for (size_t start = 0, width; start < group->terms->len; start += width) {
+        Term *terms = &g_array_index(group->terms, Term, start);
+        width = statement_width(group, terms, group->terms->len - start);
+        if (!server_run(group->asker->server, run_statement, &(Statement){ group, terms, width }, error))
+            return false;
+    }
+    bool delivered = deliver(group, error);
+    g_array_set_size(group->terms, 0);
+    g_ptr_array_set_size(group->buffers, 0);
+    group->points = 0;
+    group->joins = false;
+    return delivered;
+}
+
+static void add_series(Group *group, const DeviceSeries *entry, size_t start, size_t end, TimeRange within)
+{
+    for (size_t i = start; i < end; i++) {
+        const Series *series = series_at(entry, i);
+        Term term = term_new(group->asker, entry, i, range_intersect(series->wanted, within));
+        if (range_is_empty(term.range))
+            continue;
+        term.data = rows_new(entry->device, entry->aligned);
+        rows_add_column(term.data, series->name, series->type);
+        g_ptr_array_add(group->buffers, term.data);
+        g_array_append_val(group->terms, term);
+        group->points += expected_points(series);
+        group->joins |= entry->aligned && end - start > 1;
+    }
+}
+
+static uint64_t count_expected(const DeviceSeries *entry, size_t start, size_t end, TimeRange *times)
+{
+    uint64_t points = 0;
+    for (size_t i = start; i < end; i++) {
+        const Series *series = series_at(entry, i);
+        TimeRange known = range_intersect(series->summary.times, series->wanted);
+        if (range_is_empty(known))
+            continue;
+        points += expected_points(series);
+        *times = range_join(*times, known);
+    }
+    return points;
+}
+
+/* Some columns at a time, in slices of time that hold about a group each. */
+static bool read_large_aligned(Group *group, const DeviceSeries *entry, GError **error)
+{
+    for (size_t start = 0; start < entry->series->len; start += GROUP_ALIGNED_COLUMNS) {
+        size_t end = MIN(start + GROUP_ALIGNED_COLUMNS, entry->series->len);
+        TimeRange times = TIME_RANGE_EMPTY;
+        uint64_t slices = (count_expected(entry, start, end, &times) + GROUP_POINTS - 1) / GROUP_POINTS;
+        uint64_t length = slices > 1 ? span_of(times) / slices + 1 : 0;
+
+        for (TimeRange rest = TIME_RANGE_ALL; !range_is_empty(rest);) {
+            int64_t from = MAX(rest.first, times.first);
+            bool last = length == 0 || span_of((TimeRange){ from, times.last }) < length;
+            TimeRange slice = { rest.first, last ? INT64_MAX : (int64_t)((uint64_t)from + length - 1) };
+            add_series(group, entry, start, end, slice);
+            if (!read_group(group, error))
+                return false;
+            rest = range_after(rest, slice.last);
+        }
+    }
+    return true;
+}
+
+static bool add_device(Group *group, const DeviceSeries *entry, GError **error)
+{
+    size_t width = entry->series->len;
+    uint64_t points = count_expected(entry, 0, width, &TIME_RANGE_EMPTY);
+    if ((group->points + points > GROUP_POINTS || group->terms->len + width > GROUP_SERIES) &&
+        !read_group(group, error))
+        return false;
+    if (entry->aligned && width > 1 && points > GROUP_POINTS)
+        return read_large_aligned(group, entry, error);
+
+    size_t part = entry->aligned ? width : GROUP_SERIES;
+    for (size_t start = 0; start < width; start += part) {
+        if (start > 0 && !read_group(group, error))
+            return false;
+        add_series(group, entry, start, MIN(start + part, width), TIME_RANGE_ALL);
+    }
+    return true;
+}
+
+bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error)
+{
+    g_auto(Group) group = {
+        .asker = asker,
+        .receiver = receiver,
+        .counter = counter,
+        .terms = g_array_new(false, false, sizeof(Term)),
+        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free),
+    };
+    for (size_t i = 0; i < devices->len; i++)
+        if (!add_device(&group, devices->pdata[i], error))
+            return false;
+    return read_group(&group, error);
+}

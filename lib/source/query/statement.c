@@ -1,0 +1,68 @@
+#include "source/query/statement.h"
+
+#include <inttypes.h>
+
+/* Given both ends of a range, the server lists every partition between them before it looks at any. */
+#define MOST_PARTITIONS_BETWEEN_ENDS 1000
+
+Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range)
+{
+    size_t slot = entry->aligned || asker->alignment_unknown ? index + 1 : 0;
+    return (Term){ .entry = entry, .series = series_at(entry, index), .range = range, .slot = slot };
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_terms(gconstpointer a, gconstpointer b)
+{
+    const Term *left = a, *right = b;
+    if (left->slot != right->slot)
+        return COMPARE(left->slot, right->slot);
+    if (left->range.first != right->range.first)
+        return COMPARE(left->range.first, right->range.first);
+    return COMPARE(left->range.last, right->range.last);
+}
+
+void terms_sort(GArray *terms)
+{
+    g_array_sort(terms, compare_terms);
+}
+
+void statement_append_series(GString *sql, const Device *device, const char *measurement)
+{
+    g_autofree char *path = device_series_name(device, measurement), *quoted = path_to_sql(path);
+    g_string_append(sql, quoted + strlen("root."));
+}
+
+bool statement_append_range(GString *sql, const Server *server, TimeRange range)
+{
+    uint64_t partitions =
+        ((uint64_t)range.last - (uint64_t)range.first) / (uint64_t)server_facts(server)->partitioning.interval;
+    bool starts = range.first > INT64_MIN;
+    bool ends = range.last < INT64_MAX && (!starts || partitions <= MOST_PARTITIONS_BETWEEN_ENDS);
+    g_string_append(sql, " FROM root");
+    if (starts)
+        g_string_append_printf(sql, " WHERE time >= %" PRId64, range.first);
+    if (ends)
+        g_string_append_printf(sql, " %s time <= %" PRId64, starts ? "AND" : "WHERE", range.last);
+    return ends || range.last == INT64_MAX;
+}
+
+int statement_find_column(const Query *query, const char *function, const Term *term, size_t *hint)
+{
+    const char *device = term->entry->device->name, *measurement = term->series->name;
+    g_autofree char *name = function ? g_strconcat(function, "(", device, ".", measurement, ")", NULL)
+                                     : g_strconcat(device, ".", measurement, NULL);
+    bool next = *hint < query_width(query) && strcmp(query_column_name(query, *hint), name) == 0;
+    int column = next ? (int)*hint : query_find_column(query, name);
+    if (column >= 0)
+        *hint = (size_t)column + 1;
+    return column;
+}
+
+bool fail_unreadable(const Server *server, const Device *device, const char *measurement, GError **error)
+{
+    return fail(error, PIPE_ERROR_DENIED,
+                "%s: %s.%s: the login lacks READ_DATA on it, or it was dropped during the run", server_name(server),
+                device->name, measurement);
+}

@@ -1,0 +1,49 @@
+/* Asks about many series in few statements. */
+#pragma once
+
+#include "iotdb/query.h"
+#include "source/source.h"
+
+/* The server reserves memory for each series of a query, and refuses a query of many more. */
+#define STATEMENT_SERIES 100
+
+/* One series of a statement. */
+typedef struct {
+    const DeviceSeries *entry;
+    Series *series;
+    TimeRange range;
+    /* A statement names at most one series of an aligned device: asked for several, the server gives stale values
+     * where three files overlap. So those have a slot each, and a statement keeps to one slot. */
+    size_t slot;
+    void *data; /* the caller's */
+} Term;
+
+/* What the statements of one source have in common. */
+typedef struct {
+    Server *server;
+    bool alignment_unknown; /* so any device may be aligned */
+} Asker;
+
+Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range);
+
+/* Orders a GArray of Term so that those that can share a statement are neighbours. */
+void terms_sort(GArray *terms);
+
+/* Appends the series' path from below root, for a SELECT ... FROM root. */
+void statement_append_series(GString *sql, const Device *device, const char *measurement);
+
+/* Appends FROM and WHERE. Returns false if it had to leave out the end of the range, which the caller then minds. */
+bool statement_append_range(GString *sql, const Server *server, TimeRange range);
+
+/* The result's column for FUNCTION(series), or for the series itself if `function` is NULL; -1 if the server left it
+ * out. `*hint` starts at 0 and makes a search in the statement's order cheap. */
+int statement_find_column(const Query *query, const char *function, const Term *term, size_t *hint);
+
+/* Fills in the summary of each series of a device list, where it is wanted. */
+bool summarize_series(const Asker *asker, const GPtrArray *devices, GError **error);
+
+/* As SourceOps.read; adds the points that it delivers to `counter`. */
+bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error);
+
+/* Fails for a series that was listed, and that a query then left out. */
+bool fail_unreadable(const Server *server, const Device *device, const char *measurement, GError **error);
