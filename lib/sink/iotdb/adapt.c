@@ -34,6 +34,13 @@ static bool encoding_rounds(Encoding encoding, DataType type)
     return type_is_floating(type) && (encoding == ENCODING_RLE || encoding == ENCODING_TS_2DIFF);
 }
 
+/* What these do to a value depends on its neighbours: GORILLA_V1, for one, loses all that follows a NaN. */
+static bool encoding_is_unpredictable(Encoding encoding, DataType type)
+{
+    return encoding == ENCODING_GORILLA_V1 ||
+           !(tsfile_encoding_is_safe(encoding, type) || encoding_rounds(encoding, type));
+}
+
 /* Why no point of the column can go, as words that follow the series' name; or NULL. */
 static char *find_clash(const Points *points, const Column *column, const Adaptation *adaptation)
 {
@@ -52,8 +59,8 @@ static char *find_clash(const Points *points, const Column *column, const Adapta
     unsigned version = adaptation->rules->tsfile_version;
     if (version && !tsfile_holds_type(version, type))
         return g_strdup_printf("is %s, which a TsFile of version %u cannot hold", type_name(type), version);
-    /* What these do to a value depends on its neighbours. A file's pages keep their own encoding. */
-    if (!version && known && !tsfile_encoding_is_safe(known->encoding, type) && !encoding_rounds(known->encoding, type))
+    /* The pages of a file keep their own encoding. */
+    if (!version && known && encoding_is_unpredictable(known->encoding, type))
         return g_strdup_printf("is encoded as %s at the target, which can change the values of a tablet: send files "
                                "instead",
                                encoding_name(known->encoding));
