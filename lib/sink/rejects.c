@@ -136,7 +136,7 @@ static bool report(const Rejects *rejects, GError **error)
 
 bool rejects_begin(Rejects *rejects, const Header *source, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
     if (!rejects->failure && end_stream(rejects, &rejects->failure))
         trim(rejects, &rejects->failure);
 
@@ -178,7 +178,7 @@ static void warn(Rejects *rejects, const Points *points, const char *reason)
 
 bool rejects_add(Rejects *rejects, const Points *points, Precision precision, const char *reason, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
     if (!rejects->failure && append(rejects, points, precision, &rejects->failure))
         warn(rejects, points, reason);
     return report(rejects, error);
@@ -186,13 +186,13 @@ bool rejects_add(Rejects *rejects, const Points *points, Precision precision, co
 
 bool rejects_are_pending(Rejects *rejects)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
     return rejects->writer || rejects->failure;
 }
 
 bool rejects_commit(Rejects *rejects, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rejects->lock);
     if (!rejects->failure)
         end_stream(rejects, &rejects->failure);
     return report(rejects, error);

@@ -41,7 +41,7 @@ static bool run_flush(Courier *courier, Connection *connection, GHashTable *data
         g_string_append_printf(sql, "%s%s", separator, path);
     }
 
-    g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
     return statement_run(connection, g_hash_table_contains(databases, EVERY_DATABASE) ? "FLUSH" : sql->str, error);
 }
 

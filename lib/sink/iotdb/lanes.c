@@ -50,13 +50,13 @@ static int64_t due_time(const Lane *lane)
 static Shipment *await_shipment(Lane *lane)
 {
     Lanes *lanes = lane->all;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     for (int64_t due; !lanes->quitting && (due = due_time(lane)) > g_get_monotonic_time();)
         if (due == INT64_MAX)
             g_cond_wait(&lanes->changed, &lanes->lock);
         else
             g_cond_wait_until(&lanes->changed, &lanes->lock, due);
-    if (lanes->quitting)
+    if (lanes->quitting || !lane->filling)
         return NULL;
 
     lane->flying = lane->filling->first_ticket;
@@ -74,7 +74,7 @@ static void *run_lane(void *context)
         bool delivered = shipment_deliver(shipment, lane->courier, &fault);
         shipment_free(shipment);
 
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
         g_cond_broadcast(&lanes->changed);
         if (!delivered) {
             lane->failed = true;
@@ -177,7 +177,7 @@ bool lanes_add_points(Lanes *lanes, Points *points, uint64_t ticket, GError **er
 {
     g_autoptr(Points) owned = points;
     Lane *lane = lane_of(lanes, points->device);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     if (!make_room(lane, points_size(points), points, ticket, error))
         return false;
     shipment_add_points(lane->filling, g_steal_pointer(&owned));
@@ -188,7 +188,7 @@ bool lanes_add_deletion(Lanes *lanes, Deletion *deletion, uint64_t ticket, GErro
 {
     g_autoptr(Deletion) owned = deletion;
     Lane *lane = lane_of(lanes, deletion->device);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     if (!make_room(lane, deletion->kept->len * sizeof(int64_t), NULL, ticket, error))
         return false;
     shipment_add_deletion(lane->filling, g_steal_pointer(&owned));
@@ -197,7 +197,7 @@ bool lanes_add_deletion(Lanes *lanes, Deletion *deletion, uint64_t ticket, GErro
 
 bool lanes_poll(Lanes *lanes, uint64_t *pending, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     *pending = UINT64_MAX;
     for (unsigned i = 0; i < lanes->count; i++) {
         const Lane *lane = &lanes->each[i];
@@ -219,7 +219,7 @@ static bool is_busy(const Lanes *lanes)
 
 bool lanes_drain(Lanes *lanes, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     lanes->draining = true;
     g_cond_broadcast(&lanes->changed);
 
