@@ -46,6 +46,9 @@ bool sink_check_usage(const char *target, const SinkOptions *options, GError **e
         return fail(error, PIPE_ERROR_USAGE, "%s: write it as %s%s", target, kind->scheme, kind->operand);
     if (kind->open == tsfile_sink_open && options->format == SEND_TABLET)
         return fail(error, PIPE_ERROR_USAGE, "%s: only a server takes --format tablet", target);
+    if (kind->open == tsfile_sink_open && options->tsfile_version == 3 && options->rejects)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "%s: --rejects is for servers; leave out what version 3 cannot hold with --exclude-path", target);
     return true;
 }
 
@@ -61,7 +64,8 @@ void sink_free(Sink *sink)
 {
     if (!sink)
         return;
-    g_autofree char *name = sink->name;
-    g_autofree char *identity = sink->identity;
+    char *name = sink->name, *identity = sink->identity; /* its threads use them to the last */
     sink->ops->free(sink);
+    g_free(name);
+    g_free(identity);
 }

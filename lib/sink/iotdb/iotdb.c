@@ -44,11 +44,11 @@ static bool vet_precision(const IotdbSink *sink, const Frame *frame, const Devic
     Precision theirs = sink->target.rules.precision;
     if (theirs == PRECISION_MS && (!frame->points || range_looks_like_ms(points_range(frame->points))))
         return true;
-    return fail(error, PIPE_ERROR_DATA,
-                "%s counts time in %s, and the source does not say in what unit the times of %s are%s: give "
-                "pipe-extract --precision",
-                sink->sink.name, precision_name(theirs), device->name,
-                theirs == PRECISION_MS ? ", which are too large for that" : "");
+    return fail(
+        error, PIPE_ERROR_DATA,
+        "%s counts time in %s, and the source does not say in what unit the times of %s are%s: give --precision",
+        sink->sink.name, precision_name(theirs), device->name,
+        theirs == PRECISION_MS ? ", which are too large for that" : "");
 }
 
 /* What keeps the stream as a whole from the target. */
