@@ -84,7 +84,7 @@ static StoredSpan *span_new(const SpanRequest *request, const Chunk *leader, siz
     uint64_t order = leader->page ? 0 : leader->offset & ((UINT64_C(1) << OFFSET_BITS) - 1);
     StoredSpan *span = g_malloc(sizeof *span + capacity * sizeof(SpanColumn));
     *span = (StoredSpan){
-        .span = { .times = leader->page ? leader->times : leader->pages->at[position].times,
+        .span = { .times = leader->pages ? leader->pages->at[position].times : leader->times,
                   .rank = (uint64_t)request->rank << OFFSET_BITS | order,
                   .load = load_span,
                   .deletions = span_deletions },
@@ -103,7 +103,7 @@ static bool is_wanted(const SpanRequest *request, const Chunk *chunk)
 
 static bool is_page_wanted(const SpanRequest *request, const Chunk *chunk, size_t position)
 {
-    TimeRange times = chunk->page ? chunk->times : chunk->pages->at[position].times;
+    TimeRange times = chunk->pages ? chunk->pages->at[position].times : chunk->times;
     return range_overlaps(times, request->range) && !range_covers(deleted_from(chunk->deleted, times.first), times);
 }
 
@@ -122,7 +122,7 @@ static bool refuse(const SpanRequest *request, const StoredSeries *series, const
 
 static void add_plain_chunk(GPtrArray *spans, const SpanRequest *request, SpanColumn column)
 {
-    for (size_t position = 0; position < (column.chunk->page ? 1 : column.chunk->pages->count); position++) {
+    for (size_t position = 0; position < (column.chunk->pages ? column.chunk->pages->count : 1); position++) {
         if (!is_page_wanted(request, column.chunk, position))
             continue;
         StoredSpan *span = span_new(request, column.chunk, position, 1);

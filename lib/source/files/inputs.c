@@ -32,10 +32,10 @@ static bool add_input(Inputs *inputs, InputKind kind, const char *path, const ch
     Input *input = g_new(Input, 1);
     *input = (Input){ .kind = kind, .path = g_strdup(path), .origin = origin, .node = node };
     g_ptr_array_add(inputs->all, input);
-    if (kind != INPUT_NODE)
+    if (kind != INPUT_NODE || !node)
         return true;
 
-    bool whole = strcmp(path, node_path) == 0;
+    bool whole = strcmp(path, node->path) == 0;
     input->scope = (NodeScope){ .node = node, .within = whole ? NULL : input->path, .origin = origin, .verify = true };
     return !whole || data_node_check_one_folder(node, error);
 }
