@@ -137,3 +137,31 @@ int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const 
     g_autofree char *rule = table_rule(database, table);
     return ttls_first_alive(ttls, rule);
 }
+
+typedef struct {
+    const char *sql;
+    TypeVisit visit;
+    void *context;
+} TypeListing;
+
+static bool note_type(char **fields, void *context, GError **error G_GNUC_UNUSED)
+{
+    const TypeListing *listing = context;
+    DataType type;
+    if (fields[1] && type_parse(fields[1], &type))
+        listing->visit(fields[0], type, listing->context);
+    return true;
+}
+
+static bool list_types(Connection *connection, void *context, GError **error)
+{
+    const TypeListing *listing = context;
+    return show_rows(connection, listing->sql, (const char *[]){ "Timeseries", "DataType", NULL }, note_type, context,
+                     error);
+}
+
+bool storage_list_types(Server *server, const char *pattern, TypeVisit visit, void *context, GError **error)
+{
+    g_autofree char *sql = g_strconcat("SHOW TIMESERIES ", pattern, NULL);
+    return server_run(server, list_types, &(TypeListing){ sql, visit, context }, error);
+}

@@ -20,3 +20,8 @@ bool storage_flush(Server *server, const char *const *databases, GError **error)
 /* Adds the TTLs of the tables of some databases, for ttls_first_alive_in_table(). */
 bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error);
 int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table);
+
+/* Calls `visit` with the full path and type of each series that matches `pattern`, which is ready for a statement. It
+ * takes one query, where catalog_list_series() takes several. After a retry a series may be visited again. */
+typedef void (*TypeVisit)(const char *path, DataType type, void *context);
+bool storage_list_types(Server *server, const char *pattern, TypeVisit visit, void *context, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "iotdb/storage.h"
+#include "source/files/server_types.h"
 #include "source/files/store.h"
 
 #include <stdlib.h>
@@ -14,6 +15,9 @@ typedef struct {
     bool flushes;
     bool warned_of_lag;
     Ttls *ttls;
+    GHashTable *types;
+    bool types_are_fresh; /* listed since the last look */
+    uint64_t types_state; /* that of the snapshot they were last used for */
 } DataDirSource;
 
 /* The selected data regions, all of which the directory holds. */
@@ -126,6 +130,21 @@ static int64_t first_alive(const Store *store, const Device *device)
     return device->database ? ttls_first_alive_in_table(ttls, device->database, device->table) : INT64_MIN;
 }
 
+/* Lists them at most once a look, and not while the same files are surveyed again. */
+static bool update_types(Store *store, const GPtrArray *devices, GError **error)
+{
+    DataDirSource *self = (DataDirSource *)store;
+    if (!self->types || (!self->types_are_fresh && self->types_state != store->snapshot_state)) {
+        g_clear_pointer(&self->types, g_hash_table_unref);
+        if (!(self->types = server_types_list(self->server, store->selection, error)))
+            return false;
+        self->types_are_fresh = true;
+    }
+    self->types_state = store->snapshot_state;
+    server_types_apply(self->types, devices);
+    return true;
+}
+
 /* A series without points is in no file. */
 static bool match_by_schema(DataDirSource *self, GError **error)
 {
@@ -165,6 +184,7 @@ static bool data_dir_look(Source *source, GError **error)
     g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, self->store.selection, regions.places, error);
     if (!partitions)
         return false;
+    self->types_are_fresh = false;
     store_begin_look(&self->store);
     for (size_t i = 0; i < partitions->len; i++)
         if (!store_add_live_partition(&self->store, partitions->pdata[i], error))
@@ -177,6 +197,7 @@ static void data_dir_free(Source *source)
     DataDirSource *self = (DataDirSource *)source;
     store_clear(&self->store);
     ttls_free(self->ttls);
+    g_clear_pointer(&self->types, g_hash_table_unref);
     data_node_free(self->node);
     server_free(self->server);
     g_free(self);
@@ -230,6 +251,7 @@ Source *data_dir_source_open(const Address *address, const SourceOptions *option
     store_init(&self->store, &data_dir_ops, address->text, options);
     g_autoptr(Source) source = &self->store.source;
     self->store.first_alive = first_alive;
+    self->store.update_types = update_types;
     self->flushes = !options->sealed_only;
     self->node = open_node(options->data_dir, error);
     self->server = self->node ? server_open(address, &options->connect, error) : NULL;

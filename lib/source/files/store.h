@@ -28,6 +28,8 @@ struct Store {
     bool lone; /* one TsFile is all there is, so its faults are errors */
     /* The earliest time that has not expired; NULL if nothing does. */
     int64_t (*first_alive)(const Store *self, const Device *device);
+    /* Changes the types in a survey to those that a server has now; NULL without a server. */
+    bool (*update_types)(Store *self, const GPtrArray *devices, GError **error);
 
     GArray *shelves, *periods;     /* both in time order */
     GHashTable *extents;           /* the state of a file (uint64_t *) to the times of its selected series */

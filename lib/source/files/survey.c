@@ -115,5 +115,7 @@ GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
         next = view.end_holding;
         store->retakes = 0;
     }
+    if (store->update_types && devices->len > 0 && !store->update_types(store, devices, error))
+        return NULL;
     return g_steal_pointer(&devices);
 }
