@@ -4,6 +4,8 @@
 #include "iotdb/show.h"
 #include "model/path.h"
 
+#include <xxhash.h>
+
 struct Ttls {
     Precision precision;
     int64_t clock_ms, clock_read_at; /* the server's clock, and our monotonic one at that moment */
@@ -59,6 +61,16 @@ int64_t ttls_first_alive(const Ttls *ttls, const char *path)
         return INT64_MIN;
     int64_t now_ms = ttls->clock_ms + (g_get_monotonic_time() - ttls->clock_read_at) / 1000;
     return time_from_ms(now_ms, ttls->precision) - ttl;
+}
+
+uint64_t ttls_stamp(const Ttls *ttls)
+{
+    uint64_t sum = 0;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, ttls->rules);
+    for (gpointer rule, ms; g_hash_table_iter_next(&each, &rule, &ms);)
+        sum += XXH3_64bits_withSeed(rule, strlen(rule), (uint64_t) * (const int64_t *)ms);
+    return sum;
 }
 
 /* --- Asking the server --- */

@@ -11,3 +11,6 @@ void ttls_set(Ttls *ttls, const char *rule, int64_t ttl_ms);
 
 /* A device's own rule wins, then that of its nearest ancestor. */
 int64_t ttls_find_ms(const Ttls *ttls, const char *path);
+
+/* Changes when a rule does, and not as time passes. */
+uint64_t ttls_stamp(const Ttls *ttls);

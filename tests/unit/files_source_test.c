@@ -278,6 +278,26 @@ static void test_stamps(void)
     g_assert_cmpuint(survey_one(source, (TimeRange){ 0, 5 }).summary.stamp, !=, part.stamp);
 }
 
+static uint64_t stamp_all(Source *source)
+{
+    uint64_t stamp = 0;
+    g_assert_true(source->ops->look(source, NULL) && source->ops->stamp_period(source, TIME_RANGE_ALL, &stamp, NULL));
+    return stamp;
+}
+
+static void test_period_stamps(void)
+{
+    const char *folder = scratch_folder();
+    write_steady(folder, "a.tsfile", 1, 10, 1);
+    g_autoptr(Source) source = open_path(folder, (SourceOptions){ 0 }, NULL);
+    uint64_t first = stamp_all(source);
+    g_assert_true(first != 0 && stamp_all(source) == first);
+    write_bytes(folder, "a.tsfile.mods", bytes_of_string("DELETION,root.db.d.v,9999,8,8\n"));
+    g_assert_cmpuint(stamp_all(source), !=, first);
+    write_bytes(folder, "b.tsfile", bytes_of_string("garbage"));
+    g_assert_cmpuint(stamp_all(source), ==, 0);
+}
+
 static void test_series_made_again(void)
 {
     const char *folder = scratch_folder();
@@ -305,6 +325,7 @@ int main(int argc, char **argv)
     g_test_add_func("/files/internal-databases-stay-shut", test_internal_databases_stay_shut);
     g_test_add_func("/files/following", test_following);
     g_test_add_func("/files/stamps", test_stamps);
+    g_test_add_func("/files/period-stamps", test_period_stamps);
     g_test_add_func("/files/series-made-again", test_series_made_again);
     return g_test_run();
 }

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "iotdb/storage.h"
+#include "iotdb/ttl.h"
 #include "source/files/server_types.h"
 #include "source/files/store.h"
 
@@ -122,12 +123,22 @@ static bool learn_ttls(DataDirSource *self, const Regions *regions, GError **err
     return true;
 }
 
-static int64_t first_alive(const Store *store, const Device *device)
+static int64_t first_alive(const Source *source, const Device *device)
 {
-    const Ttls *ttls = ((const DataDirSource *)store)->ttls;
+    const Ttls *ttls = ((const DataDirSource *)source)->ttls;
     if (!device->table)
         return ttls_first_alive(ttls, device->name);
     return device->database ? ttls_first_alive_in_table(ttls, device->database, device->table) : INT64_MIN;
+}
+
+/* A longer TTL brings rows back without a change to any file. */
+static bool stamp_period(Source *source, TimeRange period, uint64_t *stamp, GError **error)
+{
+    if (!store_stamp_period(source, period, stamp, error))
+        return false;
+    if (*stamp)
+        *stamp = hash_more(ttls_stamp(((const DataDirSource *)source)->ttls), stamp, sizeof *stamp);
+    return true;
 }
 
 /* Lists them at most once a look, and not while the same files are surveyed again. */
@@ -209,6 +220,8 @@ static const SourceOps data_dir_ops = {
     .survey = store_survey,
     .read = store_read,
     .free = data_dir_free,
+    .first_alive = first_alive,
+    .stamp_period = stamp_period,
 };
 
 static DataNode *open_node(const char *data_dir, GError **error)
@@ -227,22 +240,13 @@ static DataNode *open_node(const char *data_dir, GError **error)
     return data_node_open(path, error);
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void adopt_facts(DataDirSource *self, const ServerFacts *facts)
 {
-    Source *source = &self->store.source;
+    source_adopt_server(&self->store.source, facts);
     if (!facts->partitioning_assumed)
         self->node->partitioning = facts->partitioning;
-    source->precision = facts->precision;
-    source->partitioning = self->node->partitioning.interval ? self->node->partitioning : facts->partitioning;
-    source->cluster_id = g_strdup(facts->cluster_id);
-    source->endpoints = g_strdupv(facts->endpoints);
-    qsort(source->endpoints, g_strv_length(source->endpoints), sizeof(char *), compare_strings);
-    source->identity = facts->cluster_id ? g_strdup(facts->cluster_id) : g_strjoinv(",", source->endpoints);
+    else if (self->node->partitioning.interval)
+        self->store.source.partitioning = self->node->partitioning;
 }
 
 Source *data_dir_source_open(const Address *address, const SourceOptions *options, GError **error)
@@ -250,7 +254,6 @@ Source *data_dir_source_open(const Address *address, const SourceOptions *option
     DataDirSource *self = g_new0(DataDirSource, 1);
     store_init(&self->store, &data_dir_ops, address->text, options);
     g_autoptr(Source) source = &self->store.source;
-    self->store.first_alive = first_alive;
     self->store.update_types = update_types;
     self->flushes = !options->sealed_only;
     self->node = open_node(options->data_dir, error);

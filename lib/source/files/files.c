@@ -135,6 +135,7 @@ static const SourceOps files_ops = {
     .survey = store_survey,
     .read = store_read,
     .free = files_free,
+    .stamp_period = store_stamp_period,
 };
 
 static bool settle_times(FilesSource *self, Precision given, GError **error)

@@ -117,6 +117,23 @@ static GPtrArray *list_files(Store *store, TimeRange range, GError **error)
     return g_steal_pointer(&files);
 }
 
+/* Never 0. */
+static uint64_t state_of(const GPtrArray *files)
+{
+    uint64_t state = 0;
+    for (size_t i = 0; i < files->len; i++)
+        state = hash_more(state, &((const StoredFile *)files->pdata[i])->state, sizeof state);
+    return MAX(state, 1);
+}
+
+bool store_stamp_period(Source *self, TimeRange period, uint64_t *stamp, GError **error)
+{
+    g_autoptr(GPtrArray) files = list_files((Store *)self, period, error);
+    /* Once a file was left out, what was read is not what the files hold. */
+    *stamp = files && self->bad_files->len == 0 ? state_of(files) : 0;
+    return files != NULL;
+}
+
 static bool count_retake(Store *store, const GError *cause, GError **error)
 {
     if (++store->retakes > MOST_RETAKES)
@@ -154,9 +171,7 @@ bool store_take_snapshot(Store *store, TimeRange range, GError **error)
         g_autoptr(GPtrArray) files = list_files(store, range, error);
         if (!files)
             return false;
-        uint64_t state = 1;
-        for (size_t i = 0; i < files->len; i++)
-            state = hash_more(state, &((const StoredFile *)files->pdata[i])->state, sizeof state);
+        uint64_t state = state_of(files);
         if (store->snapshot && store->snapshot_state == state)
             break;
         g_clear_pointer(&store->snapshot, snapshot_free);
@@ -182,8 +197,8 @@ bool store_recover(Store *store, OpenFile *culprit, const GError *cause, GError 
 
 TimeRange store_alive_range(const Store *store, const Device *device, TimeRange range)
 {
-    if (store->first_alive) {
-        int64_t first_alive = store->first_alive(store, device);
+    if (store->source.ops->first_alive) {
+        int64_t first_alive = store->source.ops->first_alive(&store->source, device);
         range.first = MAX(range.first, first_alive);
     }
     return range;

@@ -26,8 +26,6 @@ struct Store {
     const Selection *selection;
     bool local_only, following;
     bool lone; /* one TsFile is all there is, so its faults are errors */
-    /* The earliest time that has not expired; NULL if nothing does. */
-    int64_t (*first_alive)(const Store *self, const Device *device);
     /* Changes the types in a survey to those that a server has now; NULL without a server. */
     bool (*update_types)(Store *self, const GPtrArray *devices, GError **error);
 
@@ -79,5 +77,6 @@ TimeRange store_alive_range(const Store *store, const Device *device, TimeRange 
 
 /* For SourceOps. */
 bool store_next_period(Source *self, TimeRange range, TimeRange *period, GError **error);
+bool store_stamp_period(Source *self, TimeRange period, uint64_t *stamp, GError **error);
 GPtrArray *store_survey(Source *self, TimeRange range, GError **error);
 bool store_read(Source *self, const GPtrArray *devices, Receiver *receiver, GError **error);
