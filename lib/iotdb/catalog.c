@@ -156,7 +156,7 @@ static bool list_from_data(Listing *listing, GError **error)
                         "select narrower paths",
                         listing->connection->name, pattern, connection_user(listing->connection));
         }
-        return show_forgive_refusal(listing->connection, error);
+        return show_forgive_denial(error);
     }
 
     for (size_t i = 0; i < query_width(query); i++) {

@@ -8,6 +8,12 @@ struct Status {
   3: optional list<Status> parts
 }
 
+# What Thrift sends in place of a reply when a call throws. The library's own class for it leaks.
+struct Thrown {
+  1: optional string message
+  2: optional i32 kind
+}
+
 struct Properties {
   1: optional string version
   3: optional string precision

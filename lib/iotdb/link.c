@@ -24,6 +24,7 @@ struct Link {
     SSL *tls;
     Watch *watch;
     char *endpoint;
+    bool timed_out; /* in its latest wait */
 };
 
 static bool await(Link *link, short events, int64_t timeout_ms, GError **error)
@@ -34,6 +35,7 @@ static bool await(Link *link, short events, int64_t timeout_ms, GError **error)
         { .fd = link->watch->heeds_stop ? stop_fd() : -1, .events = POLLIN },
     };
     int64_t start = g_get_monotonic_time();
+    link->timed_out = false;
     for (int64_t left = timeout_ms; left > 0; left = timeout_ms - (g_get_monotonic_time() - start) / 1000) {
         if (poll(fds, G_N_ELEMENTS(fds), (int)MIN(left, INT_MAX)) <= 0)
             continue;
@@ -44,6 +46,7 @@ static bool await(Link *link, short events, int64_t timeout_ms, GError **error)
         link->watch->hopeless = true;
         return fail(error, PIPE_ERROR_UNREACHABLE, "cancelled");
     }
+    link->timed_out = true;
     return fail(error, PIPE_ERROR_UNREACHABLE, "timed out after %g s", (double)timeout_ms / 1000);
 }
 
@@ -66,6 +69,7 @@ static bool connect_to(Link *link, const AddressInfo *answer, int64_t timeout_ms
 {
     if (link->fd >= 0)
         close(link->fd);
+    link->timed_out = false;
     link->fd = socket(answer->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
     int cause = link->fd < 0 || connect(link->fd, answer->ai_addr, answer->ai_addrlen) != 0 ? errno : 0;
@@ -180,7 +184,7 @@ static bool explain_handshake(Link *link, const char *host, const GError *fault,
     bool never_spoke = !link->watch->answered && SSL_get_state(link->tls) == TLS_ST_CW_CLNT_HELLO;
     if (fault->code != PIPE_ERROR_UNREACHABLE || link->watch->hopeless || !never_spoke)
         return fail(error, fault->code, "TLS handshake: %s", fault->message);
-    link->watch->hopeless = true;
+    link->watch->hopeless = !link->timed_out; /* silence may also be a server that is busy */
     return fail(error, fault->code, "TLS handshake: %s; " TRY_PLAIN, fault->message);
 }
 

@@ -6,6 +6,7 @@
 
 #include <rpc_iotdb.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RpcThrown, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RpcProperties, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RpcLoginRequest, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RpcLoginReply, g_object_unref)

@@ -76,12 +76,18 @@ bool show_value(Connection *connection, const char *sql, const char *name, char 
     return false;
 }
 
+bool show_forgive_denial(GError **error)
+{
+    bool denied = g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_DENIED);
+    if (denied)
+        g_clear_error(error);
+    return denied;
+}
+
 bool show_forgive_refusal(const Connection *connection, GError **error)
 {
-    bool refused =
-        g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_DENIED) ||
-        (g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_DATA) && connection->last_status == STATUS_CODE_SYNTAX);
-    if (refused)
-        g_clear_error(error);
-    return refused;
+    if (connection->last_status != STATUS_CODE_SYNTAX || !connection_is_sound(connection))
+        return show_forgive_denial(error);
+    g_clear_error(error);
+    return true;
 }

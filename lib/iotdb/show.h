@@ -13,5 +13,8 @@ bool show_rows(Connection *connection, const char *sql, const char *const *names
 /* The named column of the last row, or NULL if there is none. */
 bool show_value(Connection *connection, const char *sql, const char *name, char **value, GError **error);
 
-/* Clears `error` and is true if the server refused for good, for lack of a right or of the statement itself. */
+/* Clears `error` and is true if the login lacked a right. */
+bool show_forgive_denial(GError **error);
+
+/* The same, and also if the server is too old to know the statement. */
 bool show_forgive_refusal(const Connection *connection, GError **error);

@@ -96,10 +96,13 @@ StatusKind status_kind(int32_t code, const char *message)
     case 2206 ... 2207:             /* a consensus group is moving, or cannot be read */
         return STATUS_PASSING;
 
-    case 301 ... 302: /* any failed statement */
-    case 305:         /* any exception */
-    case 507:         /* anything about schema */
-    case 601:         /* anything in the storage engine */
+    case 301: /* any failed statement */
+    case 305: /* any exception; one that interrupts a call as the server shuts down has no message */
+        return message && *message ? kind_by_message(message) : STATUS_PASSING;
+
+    case STATUS_CODE_MULTIPLE:
+    case 507: /* anything about schema */
+    case 601: /* anything in the storage engine */
     case 603 ... 605:
     case 701:           /* anything while a statement is analysed */
     case 708:           /* anything while a query runs */
