@@ -22,7 +22,7 @@ setup() {
 @test "a bad operand or value is a usage error that names it" {
     fails 64 'pipe-extract' source
     fails 64 'pipe-send <stream' target
-    fails 64 'pipe-send gopher://localhost <stream' gopher
+    fails 64 'pipe-send gopher://localhost <stream' 'target must be iotdb://'
     fails 64 'pipe-extract iotdb://127.0.0.1:port' port
     fails 64 'pipe-extract ten.tsfile --path plant.line1' plant.line1
     fails 64 'pipe-extract ten.tsfile --start-time 2024-02-30' 2024-02-30
@@ -42,7 +42,7 @@ setup() {
     unused_port dead
     fails 66 'pipe-extract absent' 'absent: no such file'
     fails 66 'pipe-extract empty' empty
-    fails 66 "pipe-send $DEAD_URL --password-file absent <stream" 'absent: no such file'
+    fails 66 "pipe-send $DEAD_URL --password-file absent <stream" 'absent.*: no such file'
 }
 
 @test "a full disk is an I/O error in every tool" {

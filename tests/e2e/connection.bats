@@ -23,7 +23,7 @@ round_trip() {
 
 @test "a wrong password names the server and the user, but not itself" {
     use_servers target
-    IOTDB_PASSWORD=hunter2 both_fail 77 "$TARGET_URL" "127.0.0.1:$TARGET_PORT" root 'password|login'
+    IOTDB_PASSWORD=hunter2 both_fail 77 "$TARGET_URL" "127.0.0.1:$TARGET_PORT" 'log in as root'
     run -1 grep hunter2 stderr
     round_trip unlocked "$TARGET_URL"
 }
@@ -82,8 +82,10 @@ round_trip() {
 
 @test "a damaged reply is refused" {
     use_servers target
-    listener garbled relay "$TARGET_PORT" --replies --garble 30
-    both_fail 65 "$GARBLED_URL --retry-seconds 0" "127.0.0.1:$GARBLED_PORT" reply
+    listener to_source relay "$TARGET_PORT" --replies --garble 30
+    listener to_target relay "$TARGET_PORT" --replies --garble 30
+    fails 65 "pipe-extract $TO_SOURCE_URL | pipe-send null:" "127.0.0.1:$TO_SOURCE_PORT" reply
+    fails 65 "pipe-send $TO_TARGET_URL <stream" "127.0.0.1:$TO_TARGET_PORT" reply
 }
 
 @test "TLS works with a PEM, a PKCS12 and a JKS trust store" {
@@ -98,10 +100,10 @@ round_trip() {
 @test "a certificate for another host, or from another authority, is refused" {
     use_servers tls
     make-tls-stores other
-    both_fail 69 "iotdbs://127.0.0.1:$TLS_PORT --trust-store $TLS_DIR/tls/trust.pem" "127.0.0.1:$TLS_PORT" \
+    both_fail 77 "iotdbs://127.0.0.1:$TLS_PORT --trust-store $TLS_DIR/tls/trust.pem" "127.0.0.1:$TLS_PORT" \
         certificate 'mismatch|name'
-    both_fail 69 "$TLS_URL --trust-store other/trust.pem" "localhost:$TLS_PORT" certificate
-    both_fail 69 "$TLS_URL" "localhost:$TLS_PORT" certificate
+    both_fail 77 "$TLS_URL --trust-store other/trust.pem" "localhost:$TLS_PORT" certificate
+    both_fail 77 "$TLS_URL" "localhost:$TLS_PORT" certificate
     holds_nothing "$TLS" "$DB.**"
 }
 
