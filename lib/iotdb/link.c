@@ -54,7 +54,7 @@ static bool await(Link *link, short events, int64_t timeout_ms, GError **error)
 static bool fail_cut(int cause, GError **error)
 {
     if (!cause)
-        return fail(error, PIPE_ERROR_UNREACHABLE, "the server closed the connection");
+        return fail(error, PIPE_ERROR_UNREACHABLE, LINK_CLOSED);
     return fail(error, PIPE_ERROR_UNREACHABLE, "the connection was cut: %s", g_strerror(cause));
 }
 

@@ -7,7 +7,8 @@
 #include <openssl/types.h>
 #include <sys/uio.h>
 
-#define LINK_SETUP_TIMEOUT_MS 10000 /* to connect, to shake hands, and for each step of a login */
+#define LINK_SETUP_TIMEOUT_MS 10000                    /* to connect, to shake hands, and for each step of a login */
+#define LINK_CLOSED "the server closed the connection" /* how the error for that ends */
 
 /* What the links of one Server share with its retries. */
 typedef struct {

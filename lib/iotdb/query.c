@@ -29,6 +29,21 @@ struct Query {
     size_t next_block, rows_read;
 };
 
+/* A server's frame limit holds for its replies too, and it hangs up without a word on one that is too long. */
+static bool finish(Connection *connection, bool sent, Call call, void *reply, GError **error)
+{
+    if (!sent)
+        return fail_within(error, "%s", connection->name);
+    g_autoptr(GError) fault = NULL;
+    if (connection_finish(connection, sent, call, reply, &fault))
+        return true;
+    if (!g_str_has_suffix(fault->message, LINK_CLOSED))
+        return fail(error, fault->code, "%s", fault->message);
+    return fail(error, fault->code,
+                "%s (if it is up, a row may be over its frame limit of %zu bytes: see dn_thrift_max_frame_size)",
+                fault->message, connection->rpc.transport->request_limit);
+}
+
 /* Asks for one row, which brings one block: nothing is known yet of how long rows are. */
 static RpcExecuteReply *execute(Connection *connection, const char *sql, GError **error)
 {
@@ -44,8 +59,7 @@ static RpcExecuteReply *execute(Connection *connection, const char *sql, GError 
 
     g_autoptr(RpcExecuteReply) reply = g_object_new(RPC_TYPE_EXECUTE_REPLY, NULL);
     bool sent = rpc_iotdb_client_send_execute_statement_v2(connection->rpc.client, request, error);
-    if (!connection_finish(connection, sent, CALL_EXECUTE, reply, error) ||
-        !connection_check(connection, reply->status, error))
+    if (!finish(connection, sent, CALL_EXECUTE, reply, error) || !connection_check(connection, reply->status, error))
         return NULL;
     return g_steal_pointer(&reply);
 }
@@ -176,8 +190,7 @@ static bool fetch(Query *query, GError **error)
 
     g_autoptr(RpcFetchReply) reply = g_object_new(RPC_TYPE_FETCH_REPLY, NULL);
     bool sent = rpc_iotdb_client_send_fetch_results_v2(connection->rpc.client, request, error);
-    if (!connection_finish(connection, sent, CALL_FETCH, reply, error) ||
-        !connection_check(connection, reply->status, error))
+    if (!finish(connection, sent, CALL_FETCH, reply, error) || !connection_check(connection, reply->status, error))
         return false;
     if (!reply->__isset_more)
         return fail_unended(connection, error);
