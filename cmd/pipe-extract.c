@@ -1,16 +1,37 @@
+#include "cli/status.h"
 #include "cli/tool.h"
 #include "iotdb/connect_options.h"
 #include "model/selection_options.h"
 #include "source/extract/extract.h"
+#include "source/extract/outage.h"
 #include "stream/std_streams.h"
+
+#include <math.h>
+
+#define STREAMING_POLL_SECONDS 0.5
+#define BATCH_POLL_SECONDS 5.0
 
 typedef struct {
     const char *data_dir;
-    bool sealed_only;
+    bool sealed_only, forwarding;
     int precision;
+
+    const char *checkpoint, *inclusion;
+    double reread_percent;
+
+    bool follow, streaming;
+    double poll_seconds, sweep_seconds, sweep_percent;
 } Arguments;
 
-static Arguments given = { .precision = -1 };
+static Arguments given = {
+    .forwarding = true,
+    .precision = -1,
+    .inclusion = "data.insert",
+    .reread_percent = 2,
+    .streaming = true,
+    .sweep_seconds = 60,
+    .sweep_percent = 30,
+};
 static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
 static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
 
@@ -22,6 +43,36 @@ static const Option source_options[] = {
       .help = "Read a running server's sealed files as they are, without the rows that it has not flushed." },
     { "precision", OPTION_CHOICE, offsetof(Arguments, precision), "ms|us|ns",
       .help = "The unit of the times in TsFiles, which do not record it." },
+    { "forwarding-pipe-requests", OPTION_BOOLEAN, offsetof(Arguments, forwarding), "true|false",
+      .help = "With false, leave out the sealed files that hold only what pipes wrote. Needs --data-dir. Default: "
+              "true." },
+    { 0 },
+};
+
+static const Option change_options[] = {
+    { "checkpoint", OPTION_TEXT, offsetof(Arguments, checkpoint), "FILE",
+      .help = "Write only what is new, late or overwritten since pipe-send --checkpoint FILE last recorded." },
+    { "inclusion", OPTION_TEXT, offsetof(Arguments, inclusion), "LIST",
+      .help = "data.insert, the default, carries points. data.delete, or data, also carries the deletes of points "
+              "that were sent." },
+    { "reread-percent", OPTION_NUMBER, offsetof(Arguments, reread_percent), "N", .most = 100,
+      .help = "By query, read this share of the numbers again in turn, though their statistics are unchanged; at "
+              "least 2 million points, unless N is 0. Default: 2." },
+    { 0 },
+};
+
+static const Option follow_options[] = {
+    { "follow", OPTION_FLAG, offsetof(Arguments, follow), .letter = 'f',
+      .help = "After the history, go on writing what changes, until stopped." },
+    { "streaming", OPTION_BOOLEAN, offsetof(Arguments, streaming), "true|false",
+      .help = "With false, poll seldom, for large batches, and with --data-dir follow only sealed files. Default: "
+              "true." },
+    { "poll-seconds", OPTION_NUMBER, offsetof(Arguments, poll_seconds), "N", .least = 0.05, .most = 86400,
+      .help = "Look for new rows this often, down to 0.05. Default: 0.5, or 5 with --streaming=false." },
+    { "sweep-seconds", OPTION_NUMBER, offsetof(Arguments, sweep_seconds), "N", .least = 1, .most = 1e8,
+      .help = "Look for changes in old rows this often, as far as the budget allows. Default: 60." },
+    { "sweep-budget", OPTION_NUMBER, offsetof(Arguments, sweep_percent), "PERCENT", .least = 1, .most = 100,
+      .help = "The share of the time in which sweeps may keep a query running. Default: 30." },
     { 0 },
 };
 
@@ -33,12 +84,54 @@ static const Command command = {
                    "... or iotdbs:// for TLS; or TsFiles, folders of them, and data directories of stopped servers.",
     .groups = (const OptionGroup[]){ { "Source", source_options, &given },
                                      { "Selection", selection_options, &selected },
+                                     { "Changes", change_options, &given },
+                                     { "Following", follow_options, &given },
                                      { "Connection", connect_options, &connection },
                                      { 0 } },
 };
 
+static bool read_inclusion(ExtractOptions *options, GError **error)
+{
+    g_auto(GStrv) scopes = g_strsplit(given.inclusion, ",", 0);
+    for (char **scope = scopes; *scope; scope++) {
+        g_autofree char *name = g_ascii_strdown(g_strstrip(*scope), -1);
+        if (g_str_equal(name, "data") || g_str_equal(name, "data.delete"))
+            options->deletes = true;
+        else if (!g_str_equal(name, "data.insert"))
+            return fail(error, PIPE_ERROR_USAGE,
+                        "--inclusion takes data, data.insert or data.delete, not '%s'; schema and auth are not carried",
+                        *scope);
+    }
+    if (options->deletes && !given.checkpoint && !given.follow)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "deletes need --checkpoint or --follow: they are found by comparing with what was sent");
+    return !options->deletes || address_is_server(options->addresses[0]) ||
+           fail(
+               error, PIPE_ERROR_USAGE,
+               "deletes need a running server as the source: files cannot tell a delete from expiry or a removed file");
+}
+
+static void prepare_following(ExtractOptions *options)
+{
+    SourceOptions *source = &options->source;
+    double asked = source->connect.retry_seconds;
+    options->patience_seconds = asked == RETRY_DEFAULT ? INFINITY : asked;
+    source->connect.retry_seconds = MIN(options->patience_seconds, OUTAGE_INNER_RETRY_SECONDS);
+
+    /* Only sealed files say where their rows came from; and a follower never flushes. */
+    options->streaming = given.streaming && !source->local_only && !source->sealed_only;
+    source->sealed_only |= source->data_dir != NULL;
+    options->poll_seconds = given.poll_seconds ? given.poll_seconds
+                            : given.streaming  ? STREAMING_POLL_SECONDS
+                                               : BATCH_POLL_SECONDS;
+    options->sweep_seconds = given.sweep_seconds;
+    options->sweep_budget = given.sweep_percent / 100;
+    status_print_retries();
+}
+
 static bool run(const char *const *addresses, StdStreams *streams, GError **error)
 {
+    selected.strict |= given.checkpoint || given.follow; /* the record of what was sent must be exact */
     g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
     ExtractOptions options = {
         .addresses = addresses,
@@ -46,12 +139,19 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
             .selection = selection,
             .data_dir = given.data_dir,
             .sealed_only = given.sealed_only,
+            .local_only = !given.forwarding,
+            .following = given.follow,
             .precision = (Precision)(PRECISION_MS + given.precision),
         },
+        .checkpoint = given.checkpoint,
+        .reread = given.reread_percent / 100,
     };
-    if (!selection || !connect_options_from_arguments(&connection, &options.source.connect, error) ||
+    if (!selection || !read_inclusion(&options, error) ||
+        !connect_options_from_arguments(&connection, &options.source.connect, error) ||
         !std_streams_check(streams, error))
         return false;
+    if (given.follow)
+        prepare_following(&options);
     std_streams_watch_output(streams);
     return extract_run(&options, streams->out, error);
 }

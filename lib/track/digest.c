@@ -31,6 +31,8 @@ void digest_add(Digest *digest, const int64_t *times, const Vector *values, size
         if (number) {
             sums.sum += cell_number(type, cell);
             sums.magnitude += fabs(cell_number(type, cell));
+        } else if (text) {
+            sums.magnitude += (double)vector_text(values, row).size;
         }
     }
     *digest = sums;

@@ -10,7 +10,7 @@ typedef struct {
     /* Sums over the points, which wrap: of a hash of the time; of a hash of time, type and value; and of that second
      * hash times the time, which tells where a lone change is. */
     uint64_t time_hash, hash, moment;
-    double sum, magnitude; /* of a number's values, and of their absolute values */
+    double sum, magnitude; /* of a number's values, and of their absolute values; text has its bytes as magnitude */
 } Digest;
 
 #define DIGEST_EMPTY ((Digest){ .times = { INT64_MAX, INT64_MIN } })

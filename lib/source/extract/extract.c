@@ -1,7 +1,12 @@
 #include "source/extract/extract.h"
 
 #include "base/notice.h"
+#include "source/extract/follow.h"
+#include "source/extract/outage.h"
 #include "source/extract/pass.h"
+#include "source/extract/sweep.h"
+#include "track/checkpoint.h"
+#include "track/lock.h"
 
 #include <inttypes.h>
 
@@ -18,7 +23,9 @@ static Header *make_header(const ExtractOptions *options, const Source *source)
 
     /* No times: unlike the paths, they may move from one run to the next. */
     g_autofree char *paths = selection_describe_paths(options->source.selection);
-    g_ptr_array_add(header->steps, g_strconcat("pipe-extract", *paths ? " " : "", paths, NULL));
+    g_ptr_array_add(header->steps,
+                    g_strconcat("pipe-extract", *paths ? " " : "", paths,
+                                options->source.local_only ? " --forwarding-pipe-requests=false" : "", NULL));
     return header;
 }
 
@@ -59,16 +66,73 @@ static bool check_outcome(const Source *source, const Selection *selection, GErr
                 open_ended ? "" : "; a pattern for all below a path ends in .**");
 }
 
+static Source *open_source(const ExtractOptions *options, const SourceOptions *source_options, GError **error)
+{
+    for (Outage outage = { 0 };;) {
+        GError *cause = NULL;
+        Source *source = source_open(options->addresses, source_options, &cause);
+        if (source || !outage_endure(&outage, NULL, options->patience_seconds, cause, error))
+            return source;
+    }
+}
+
+static bool look_once(Source *source, const Selection *selection, GError **error)
+{
+    return source->ops->look(source, error) && check_dates_apply(source, selection, error);
+}
+
+static bool follow(const ExtractOptions *options, Tracker *tracker, Source *source, GError **error)
+{
+    if (source->ops->find_newest)
+        return follow_server(tracker, source, NULL, error);
+    if (!options->source.data_dir || !options->streaming)
+        return follow_files(tracker, source, error);
+
+    SourceOptions by_query = options->source;
+    by_query.data_dir = NULL;
+    by_query.sealed_only = false;
+    g_autoptr(Source) server = open_source(options, &by_query, error);
+    return server && follow_server(tracker, server, source, error);
+}
+
+static bool run_tracked(const ExtractOptions *options, Source *source, Header *header, StreamWriter *out,
+                        GError **error)
+{
+    TrackStore *store = options->checkpoint ? checkpoint_read(options->checkpoint, header, error)
+                                            : track_store_open_private(NULL, error);
+    g_auto(Tracker) tracker = { 0 };
+    if (!store || !tracker_init(&tracker, options, source, store, header->run, out, error) ||
+        !stream_write_header(out, header, error))
+        return false;
+    if (options->source.following)
+        return follow(options, &tracker, source, error);
+
+    tracker.measured = source;
+    g_autoptr(Sweep) sweep = sweep_new(&tracker, source, AUDIT_THOROUGH);
+    return look_once(source, options->source.selection, error) && sweep_finish(sweep, error);
+}
+
+static bool run_untracked(const Selection *selection, Source *source, const Header *header, StreamWriter *out,
+                          GError **error)
+{
+    TimeRange range;
+    return selection_range(selection, source->precision, &range, error) && stream_write_header(out, header, error) &&
+           look_once(source, selection, error) && pass_run(source, range, out, error);
+}
+
 bool extract_run(const ExtractOptions *options, StreamWriter *out, GError **error)
 {
-    const Selection *selection = options->source.selection;
-    g_autoptr(Source) source = source_open(options->addresses, &options->source, error);
-    TimeRange range;
-    if (!source || !selection_range(selection, source->precision, &range, error))
+    g_autofree char *run = options->checkpoint ? g_uuid_string_random() : NULL;
+    g_autoptr(TrackLock) lock = run ? track_lock_source(options->checkpoint, run, error) : NULL;
+    g_autoptr(Source) source = lock || !run ? open_source(options, &options->source, error) : NULL;
+    if (!source)
         return false;
 
+    const Selection *selection = options->source.selection;
     g_autoptr(Header) header = make_header(options, source);
-    return stream_write_header(out, header, error) && source->ops->look(source, error) &&
-           check_dates_apply(source, selection, error) && pass_run(source, range, out, error) &&
+    header->run = g_steal_pointer(&run);
+    bool tracked = options->checkpoint || options->source.following;
+    return (tracked ? run_tracked(options, source, header, out, error)
+                    : run_untracked(selection, source, header, out, error)) &&
            check_outcome(source, selection, error) && stream_write_end(out, error);
 }

@@ -8,10 +8,11 @@ typedef struct {
     const char *const *addresses;
     SourceOptions source;
     const char *checkpoint; /* or NULL */
-    bool inserts, deletes;  /* what the stream carries */
+    bool deletes;
 
     /* With `source.following`. */
-    bool streaming;
+    bool streaming;          /* false: with a data directory, only its sealed files are followed */
+    double patience_seconds; /* how long the source may be away */
     double poll_seconds;
     double sweep_seconds; /* between the starts of two sweeps of everything */
     double sweep_budget;  /* the share of the time that sweeps may take */

@@ -44,6 +44,19 @@ static bool look(Source *source, GError **error)
     return self->ttls;
 }
 
+/* A single pass must have every series that it lists. A follower goes on with the others. */
+static bool mind_unreadable(QuerySource *self, const Device *device, const char *measurement, GError **error)
+{
+    g_autofree char *cause = g_strdup_printf("%s: %s.%s: the login lacks READ_DATA on it, or it was just dropped",
+                                             self->source.name, device->name, measurement);
+    if (!self->following)
+        return fail(error, PIPE_ERROR_DENIED, "%s", cause);
+    if (!self->told_denied)
+        notice(NOTICE_WARNING, "%s; such series are left as they are at the target", cause);
+    self->told_denied = true;
+    return true;
+}
+
 static bool summarize(Source *source, const GPtrArray *devices, GError **error)
 {
     QuerySource *self = (QuerySource *)source;
@@ -54,14 +67,8 @@ static bool summarize(Source *source, const GPtrArray *devices, GError **error)
         for (size_t i = 0; i < entry->series->len; i++) {
             const Series *series = series_at(entry, i);
             self->dense |= series->summary.count > 0;
-            if (series->summary.stamp != 0 || (self->following && self->told_denied))
-                continue;
-            g_autoptr(GError) denied = NULL;
-            if (!fail_unreadable(self->asker.server, entry->device, series->name, self->following ? &denied : error) &&
-                !denied)
+            if (series->summary.stamp == 0 && !mind_unreadable(self, entry->device, series->name, error))
                 return false;
-            notice(NOTICE_WARNING, "%s; such series are left as they are at the target", denied->message);
-            self->told_denied = true;
         }
     }
     return true;

@@ -121,7 +121,8 @@ static bool find_columns(const Statement *statement, const Query *query, int *co
         const Term *term = &statement->terms[i];
         columns[i] = statement_find_column(query, NULL, term, &hint);
         if (columns[i] < 0 || query_column_type(query, (size_t)columns[i]) != term->series->type)
-            return fail_unreadable(server, term->entry->device, term->series->name, error);
+            return fail(error, PIPE_ERROR_NO_INPUT, "%s: %s.%s was dropped, or closed to the login, while it was read",
+                        server_name(server), term->entry->device->name, term->series->name);
     }
     return true;
 }

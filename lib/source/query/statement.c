@@ -59,10 +59,3 @@ int statement_find_column(const Query *query, const char *function, const Term *
         *hint = (size_t)column + 1;
     return column;
 }
-
-bool fail_unreadable(const Server *server, const Device *device, const char *measurement, GError **error)
-{
-    return fail(error, PIPE_ERROR_DENIED,
-                "%s: %s.%s: the login lacks READ_DATA on it, or it was dropped during the run", server_name(server),
-                device->name, measurement);
-}

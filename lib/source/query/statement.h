@@ -44,6 +44,3 @@ bool summarize_series(const Asker *asker, const GPtrArray *devices, GError **err
 
 /* As SourceOps.read; adds the points that it delivers to `counter`. */
 bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error);
-
-/* Fails for a series that was listed, and that a query then left out. */
-bool fail_unreadable(const Server *server, const Device *device, const char *measurement, GError **error);

@@ -1,0 +1,251 @@
+#include "source/extract/follow.h"
+
+#include "base/notice.h"
+#include "base/stop.h"
+#include "source/extract/outage.h"
+#include "source/extract/sweep.h"
+#include "source/extract/tail.h"
+
+#define RECENT_INTERVAL_US (6 * G_TIME_SPAN_SECOND)
+#define RECENT_AUDIT_SERIES 250
+#define RECENT_REREAD_SERIES 100.0 /* of the numbers, whose newest points each sweep reads again in turn */
+#define RECENT_SHARE_OF_BUDGET (2.0 / 3)
+/* A step that had much to send says little about what the next one costs. */
+#define LONGEST_REST_US G_TIME_SPAN_MINUTE
+/* After a pause this long, what has piled up is left to a sweep, so that the newest rows do not wait for it. */
+#define STALE_US (30 * G_TIME_SPAN_SECOND)
+
+typedef struct {
+    Tracker *tracker;
+    Source *server, *files; /* `files` is NULL once its history is sent */
+    Tail *tail;
+    int64_t polled_at, poll_due; /* monotonic, as are all times here but `poll_time` */
+    int64_t poll_time;           /* when the last poll began, by the calendar */
+
+    Sweep *sweep;
+    bool history_due;    /* the polls have left points out, which no sweep under way is sure to find */
+    bool sweeps_history; /* the sweep under way is for those, so it does not rest */
+    int64_t sweep_began, sweep_due;
+    bool told_slow;
+
+    GPtrArray *recent; /* the device lists still to be audited; or NULL between two sweeps of them */
+    Audit *audit;
+    Rotation rotation;
+    int64_t recent_began, recent_cost, recent_due;
+} Follower;
+
+static void drop_recent(Follower *follower)
+{
+    g_clear_pointer(&follower->audit, audit_free);
+    g_clear_pointer(&follower->recent, g_ptr_array_unref);
+}
+
+static void follower_clear(Follower *follower)
+{
+    drop_recent(follower);
+    sweep_free(follower->sweep);
+    tail_free(follower->tail);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Follower, follower_clear)
+
+static int64_t microseconds(double seconds)
+{
+    return (int64_t)(seconds * G_USEC_PER_SEC);
+}
+
+static bool is_behind(const Follower *follower)
+{
+    return follower->history_due || follower->sweeps_history;
+}
+
+static bool send(Follower *follower, GError **error)
+{
+    follower->tracker->complete_at = is_behind(follower) ? 0 : follower->poll_time;
+    return tracker_send(follower->tracker, false, error);
+}
+
+static bool poll_newest(Follower *follower, GError **error)
+{
+    int64_t began = g_get_monotonic_time(), poll_time = g_get_real_time();
+    int64_t interval = microseconds(follower->tracker->options->poll_seconds);
+    bool first = !follower->polled_at, skipped = false;
+    bool polled =
+        (!first || follower->server->ops->look(follower->server, error)) &&
+        tail_poll(follower->tail, first || began - follower->polled_at > STALE_US + interval, &skipped, error);
+    follower->history_due |= skipped;
+    if (!polled)
+        return false;
+
+    follower->polled_at = g_get_monotonic_time();
+    follower->poll_time = poll_time;
+    /* However long a poll takes, sweeps and the server get time of their own. */
+    follower->poll_due = began + MAX(interval, (follower->polled_at - began) * 3 / 2);
+    return send(follower, error);
+}
+
+static int64_t rest_after(int64_t cost, double share)
+{
+    return (int64_t)MIN((double)cost * (1 / share - 1), LONGEST_REST_US);
+}
+
+static bool step_recent(Follower *follower, GError **error)
+{
+    int64_t began = g_get_monotonic_time();
+    const ExtractOptions *options = follower->tracker->options;
+    if (!follower->recent) {
+        size_t count = 0;
+        follower->recent = tail_list_recent(follower->tail, RECENT_AUDIT_SERIES, &count);
+        double share = options->reread > 0 ? RECENT_REREAD_SERIES / (double)MAX(count, 1) : 0;
+        follower->rotation = (Rotation){ rotation_end(follower->rotation), share };
+        follower->recent_began = began;
+        follower->recent_cost = 0;
+    }
+    if (!follower->audit && follower->recent->len > 0)
+        follower->audit = audit_new(follower->tracker, follower->server, g_ptr_array_steal_index(follower->recent, 0),
+                                    AUDIT_RECENT, follower->rotation);
+
+    bool audited = true;
+    if (follower->audit && !audit_step(follower->audit, &audited, error))
+        return false;
+    int64_t now = g_get_monotonic_time();
+    follower->recent_cost += now - began;
+    if (audited)
+        g_clear_pointer(&follower->audit, audit_free);
+    if (audited && follower->recent->len == 0) {
+        drop_recent(follower);
+        follower->recent_due =
+            MAX(follower->recent_began + RECENT_INTERVAL_US,
+                now + rest_after(follower->recent_cost, options->sweep_budget * RECENT_SHARE_OF_BUDGET));
+    }
+    return send(follower, error);
+}
+
+static bool begin_sweep(Follower *follower, GError **error)
+{
+    Source *source = follower->files ? follower->files : follower->server;
+    follower->sweep_began = g_get_monotonic_time();
+    if (!source->ops->look(source, error))
+        return false;
+    follower->sweep = sweep_new(follower->tracker, source, follower->files ? AUDIT_SEED : AUDIT_THOROUGH);
+    follower->sweeps_history = follower->history_due;
+    follower->history_due = follower->files != NULL; /* they lack the unflushed rows */
+    follower->tracker->measured = follower->sweeps_history ? source : NULL;
+    follower->tracker->skipped = 0;
+    return true;
+}
+
+static void end_sweep(Follower *follower, int64_t now)
+{
+    int64_t interval = microseconds(follower->tracker->options->sweep_seconds);
+    if (!follower->sweeps_history && now - follower->sweep_began > interval && !follower->told_slow) {
+        notice(NOTICE_WARNING,
+               "a sweep of all data takes %.0f s within its budget, so old rows that change may take that long, "
+               "not --sweep-seconds; --sweep-budget allows more",
+               (double)(now - follower->sweep_began) / G_USEC_PER_SEC);
+        follower->told_slow = true;
+    }
+    g_clear_pointer(&follower->sweep, sweep_free);
+    follower->sweep_due = MAX(follower->sweep_due, follower->sweep_began + interval);
+    follower->sweeps_history = false;
+    follower->files = NULL;
+    follower->tracker->measured = NULL;
+}
+
+static bool step_sweep(Follower *follower, GError **error)
+{
+    int64_t began = g_get_monotonic_time();
+    if (follower->history_due && !follower->sweeps_history)
+        g_clear_pointer(&follower->sweep, sweep_free);
+    bool done = false;
+    if (!(follower->sweep ? sweep_step(follower->sweep, &done, error) : begin_sweep(follower, error)))
+        return false;
+
+    int64_t now = g_get_monotonic_time();
+    double share = follower->tracker->options->sweep_budget * (1 - RECENT_SHARE_OF_BUDGET);
+    follower->sweep_due = now + (is_behind(follower) ? 0 : rest_after(now - began, share));
+    if (done)
+        end_sweep(follower, now);
+    return send(follower, error);
+}
+
+static bool step(Follower *follower, GError **error)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now >= follower->poll_due)
+        return poll_newest(follower, error);
+    if (is_behind(follower)) {
+        drop_recent(follower);
+        return step_sweep(follower, error);
+    }
+    if (now >= follower->recent_due)
+        return step_recent(follower, error);
+    if (now >= follower->sweep_due)
+        return step_sweep(follower, error);
+    return stop_sleep(MIN(follower->poll_due, MIN(follower->recent_due, follower->sweep_due)) - now, error);
+}
+
+/* A series was dropped, or closed to the login, between its listing and its read. */
+static bool relist(Follower *follower, GError **error)
+{
+    drop_recent(follower);
+    g_clear_pointer(&follower->sweep, sweep_free);
+    follower->history_due = true;
+    follower->sweeps_history = false;
+    follower->polled_at = follower->poll_due = 0;
+    return stop_sleep(microseconds(follower->tracker->options->poll_seconds), error);
+}
+
+bool follow_server(Tracker *tracker, Source *server, Source *files, GError **error)
+{
+    g_auto(Follower) follower = { tracker, server, files, tail_new(tracker, server), .history_due = true };
+    for (Outage outage = { 0 };;) {
+        GError *cause = NULL;
+        int64_t polled_at = follower.polled_at;
+        if (step(&follower, &cause)) {
+            outage.since = follower.polled_at == polled_at ? outage.since : 0;
+        } else if (error_status(cause) == PIPE_ERROR_NO_INPUT && !follower.files) {
+            notice(NOTICE_RETRY, "%s", cause->message);
+            g_error_free(cause);
+            if (!relist(&follower, error))
+                return false;
+        } else if (!outage_endure(&outage, tracker, tracker->options->patience_seconds, cause, error)) {
+            return false;
+        }
+    }
+}
+
+static bool sweep_files(Tracker *tracker, Source *files, GError **error)
+{
+    int64_t look_time = g_get_real_time();
+    guint known_bad = files->bad_files->len;
+    g_autoptr(Sweep) sweep = sweep_new(tracker, files, AUDIT_THOROUGH);
+    if (!files->ops->look(files, error) || !sweep_finish(sweep, error))
+        return false;
+
+    const GPtrArray *bad = files->bad_files;
+    for (size_t i = known_bad; i < bad->len; i++)
+        notice(NOTICE_WARNING, "%s", ((const GError *)bad->pdata[i])->message);
+    tracker->measured = NULL;
+    tracker->trouble = bad->len ? ((const GError *)bad->pdata[bad->len - 1])->message : NULL;
+    tracker->complete_at = bad->len ? 0 : look_time;
+    return tracker_send(tracker, true, error);
+}
+
+bool follow_files(Tracker *tracker, Source *files, GError **error)
+{
+    tracker->measured = files;
+    for (Outage outage = { 0 };;) {
+        GError *cause = NULL;
+        int64_t began = g_get_monotonic_time();
+        if (sweep_files(tracker, files, &cause)) {
+            outage.since = 0;
+            int64_t cost = g_get_monotonic_time() - began;
+            if (!stop_sleep(MAX(microseconds(tracker->options->poll_seconds) - cost, MIN(cost, G_TIME_SPAN_SECOND)),
+                            error))
+                return false;
+        } else if (!outage_endure(&outage, tracker, tracker->options->patience_seconds, cause, error)) {
+            return false;
+        }
+    }
+}
