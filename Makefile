@@ -1,4 +1,4 @@
-# make            the tools, in build/bin
+# make            the tools in build/bin, and their manual in build/man
 # make test       unit tests (plain and sanitized), then the suites against real servers
 # make lint       format and static checks
 # make demo, make bench
@@ -31,11 +31,12 @@ LIB_SOURCES := $(sort $(shell find lib -name '*.c' -o -name '*.cc'))
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
+MAN_PAGES := $(foreach page,$(wildcard man/*.scd),$(BUILD)/man/man$(subst .,,$(suffix $(basename $(page))))/$(notdir $(basename $(page))))
 LIBRARY := $(BUILD)/libtspipe.a
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
 .PHONY: all unit-tests sanitized-unit-tests test demo bench lint format-check tidy shellcheck clean
-all: $(TOOLS)
+all: $(TOOLS) $(MAN_PAGES)
 
 -include lib/iotdb/thrift.mk
 
@@ -58,6 +59,21 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.c.o $(LIBRARY)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(call objects_of,$(UNIT_SUPPORT)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# A tool's OPTIONS come from the table that parses them.
+$(BUILD)/man/man1/%.1: man/%.1.scd $(BUILD)/bin/%
+	@mkdir -p $(@D)
+	$(BUILD)/bin/$* --help=manual >$@.options
+	sed -e '/^@OPTIONS@$$/{r $@.options' -e 'd}' $< | scdoc >$@
+	@rm $@.options
+
+$(BUILD)/man/man5/%: man/%.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@
+
+$(BUILD)/man/man7/%: man/%.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 

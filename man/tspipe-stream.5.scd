@@ -1,0 +1,147 @@
+tspipe-stream(5)
+
+# NAME
+
+tspipe-stream - the framed stream that tspipe's tools pass to each other
+
+# DESCRIPTION
+
+A stream is eight bytes of magic, a header frame, any number of other frames,
+and an end frame. Streams may be concatenated, and are then read one after
+another. Empty input, and a stream without its end frame, are failures in every
+tool. A tool refuses a version, frame or change that it does not know.
+
+Frames apply in order: for one series and time, a later frame wins.
+
+This page describes version 1.
+
+# NOTATION
+
+*u8*, *u32*, *i32*, *u64*, *i64*
+	Big-endian integers.
+
+*uv*, *sv*
+	LEB128; and zigzag, then LEB128.
+
+*str*
+	An *sv* length and that many bytes. The length -1 stands for none.
+
+*n x* _item_
+	A *uv* count and that many items.
+
+*hash*
+	XXH3, 64 bits, without a seed.
+
+# FRAMING
+
+```
+stream  0x89 "TSPIPE" u8 version, frames
+frame   u8 kind, u32 payload size, u64 sequence number, u64 hash of the payload,
+        u32 low half of the hash of those 21 bytes, payload
+```
+
+Frames are numbered from 0 in each stream. The head has a checksum of its own,
+so a damaged size is found before anything is allocated for it. See *LIMITS* in
+*tspipe*(7).
+
+# FRAMES
+
+## H: header
+
+```
+str source, str identity, str cluster id, n x str endpoint,
+u8 precision (0 unknown, 1 ms, 2 us, 3 ns), u8 following,
+n x str step, n x str rename, str run, str generation, str target
+```
+
+_source_ is for messages. _identity_ is the same for the same data however it is
+reached. _cluster id_ and the endpoints let a sink recognise its own source.
+Each stage that selects or renames adds a _step_, which is its options as text,
+and its renames, as old path and new path in turn.
+
+_run_ and _generation_ are there when the source has read a checkpoint.
+_target_ is there only in the output of *pipe-send --acks*. See
+*tspipe-checkpoint*(5).
+
+## P: points
+
+One device, within one time partition of the source, as TsFile pages.
+
+```
+device, u8 flags (1 aligned, 2 renamed), [n x page: the times, if aligned],
+n x (str measurement, u8 type, n x page)
+
+device  u8 0, str path
+      | u8 1, str database, str table, n x (str tag name, str tag value)
+page    uv 0: no value here
+      | uv stored size, u8 encoding, u8 compression, uv plain size,
+        statistics, stored bytes
+```
+
+The codes of types, encodings and compressions, the statistics and the stored
+bytes are those of a TsFile. Times are always in TS\_2DIFF. Paths and
+measurements are spelled as IoTDB prints them, with backquotes where it has
+them.
+
+The pages of a column are in time order and do not overlap. In an aligned
+device every column has one page for each page of times, and only there may a
+page be empty. A wide device may come as several frames with the same times and
+other columns.
+
+## C: change
+
+A *u8* kind, and then:
+
+```
+1  delete  device, u8 renamed, str measurement, i64 first, i64 last,
+           n x uv kept
+```
+
+A delete removes every point of the series from _first_ to _last_, except at the
+_kept_ times. Each of those is the distance from the one before, or from
+_first_.
+
+## M: mark
+
+```
+u8 intent, uv done, uv total, sv complete at, uv backlog, str trouble,
+n x (str key, str value)
+```
+
+A stage passes a mark on after all its output for the frames before it. The keys
+and values update a checkpoint; a key without a value is removed. A sink stores
+them once everything before the mark is durable. If _intent_ is 1, it stores
+them at once, before any later frame reaches the target.
+
+_done_ and _total_ are the source's progress in a measure of its own; a total of
+0 is unknown. _complete at_, unless 0, is a time in Unix microseconds: all that
+the source had then comes before this mark. _backlog_ is the number of points
+that the source knows of and has not sent, and _trouble_ is a fault that it is
+retrying.
+
+## E: end
+
+```
+u8 exit status, uv points, [str tool, str reason, u64 audience: unless 0]
+```
+
+_points_ is the number in the stream. A stage that fails ends its stream with
+its status and reason, and every later stage exits with that status. If it fails
+before its header, the end is the only frame.
+
+_audience_ identifies the pipe and the stderr of a stage that has printed the
+reason. A next stage that has the same two does not print it again.
+
+## Z: packed
+
+```
+i32 zstd level, u8 count, count times (u8 codec, i32 size of its input), bytes
+```
+
+The bytes are whole frames, heads included, put through the codecs in order: 0 a
+Snappy block, 1 gzip, 2 an LZ4 block, 3 a zstd frame, 4 an .xz stream. A packed
+frame has the number of the first frame in it, and holds no packed frame.
+
+# SEE ALSO
+
+*tspipe*(7), *pipe-dump*(1), *tspipe-checkpoint*(5)
