@@ -45,9 +45,12 @@ crashed_directory_is_whole() {
     use_servers source
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 1.5)" FLUSH "INSERT INTO $DB.d(time, v) VALUES (2, 2.5)"
 
-    fails 64 "pipe-extract $SOURCE_DATA | pipe-send null:" running "pipe-extract iotdb://.* --data-dir $SOURCE_DATA" \
-        --sealed-only
+    fails 64 "pipe-extract $SOURCE_DATA | pipe-send null:" running --sealed-only
+    local advice
+    advice=$(grep -o "pipe-extract $SOURCE_URL --data-dir '[^']*'" stderr)
+
     pipe-extract "$SOURCE_DATA" --sealed-only --path "$DB.**" | pipe-dump --format points | has_rows 1=1.5
+    bash -c "$advice --path '$DB.**'" | pipe-dump --format points | has_rows '1=1.5 2=2.5'
 }
 
 @test "root.__system and root.__audit are never read, by any source" {

@@ -68,6 +68,13 @@ AFTER_REWRITE='1=1 2=2 4=99 7=7 8=8 9=9 10=10'
     says old.tsfile.mods
 }
 
+@test "the values after a NaN in GORILLA_V1 are those written, which IoTDB's own reader loses" {
+    use_servers source
+    judge fixture "$SOURCE" "$DB" nan
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" | pipe-dump --format points |
+        has_rows '1=1.5 2=NaN 3=2.5 4=3.5'
+}
+
 @test "several sources are read in one run" {
     judge write-v3 one.tsfile "$DB.one" ten
     judge write-v3 two.tsfile "$DB.two" ten

@@ -2,10 +2,10 @@
 
 load ../harness/suite
 
-# A stream of 80,000 points in four devices and three partitions, from the server "source".
+# plant_stream [DEVICES]: the file "stream", with three partitions of four devices from the server "source".
 plant_stream() {
     use_servers source
-    judge plant "$SOURCE" --database "$DB" --devices 4 --rows 2000 --step-ms 800000
+    judge plant "$SOURCE" --database "$DB" --devices "${1:-4}" --rows 2000 --step-ms 800000
     pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" >stream
 }
 
@@ -145,10 +145,10 @@ sends() {
     listener other_name relay "$SOURCE_PORT"
     local extract="pipe-extract $SOURCE_URL --path '$DB.d.*'"
 
-    fails 64 "$extract | pipe-send $SOURCE_URL" 'itself|same server' --rename
-    fails 64 "$extract | pipe-send $OTHER_NAME_URL" 'itself|same server'
-    fails 64 "$extract --data-dir $SOURCE_DATA | pipe-send $SOURCE_URL" 'itself|same server'
-    fails 64 "$extract | pipe-filter --rename root.unrelated=root.other | pipe-send $SOURCE_URL" 'itself|same server'
+    fails 64 "$extract | pipe-send $SOURCE_URL" --allow-same-server --rename
+    fails 64 "$extract | pipe-send $OTHER_NAME_URL" --allow-same-server
+    fails 64 "$extract --data-dir $SOURCE_DATA | pipe-send $SOURCE_URL" --allow-same-server
+    fails 64 "$extract | pipe-filter --rename root.unrelated=root.other | pipe-send $SOURCE_URL" --allow-same-server
 
     exits 0 "$extract | pipe-send $SOURCE_URL --allow-same-server"
     exits 0 "$extract | pipe-filter --rename $DB=${DB}_copy | pipe-send $SOURCE_URL"
@@ -160,7 +160,7 @@ both_nodes_run() {
 }
 
 @test "a cluster takes points on all its nodes, and gives them back" {
-    plant_stream
+    plant_stream 14
     own_server first
     own_server second --join "$FIRST_DIR"
     eventually both_nodes_run

@@ -9,7 +9,11 @@ start_shared_server() {
     # Small pages and chunks, so that a few rows make several. Its files stay as they were flushed.
     source) options=(max_number_of_points_in_page=40 target_chunk_point_num=150 "${NO_COMPACTION[@]}") ;;
     # With one region a server stores a file as it came. With more it writes a new index, which would hide our faults.
-    target) options=(default_data_region_group_num_per_database=1 "${NO_COMPACTION[@]}") ;;
+    # It takes any time, however far from today.
+    target)
+        options=(default_data_region_group_num_per_database=1 timestamp_precision_check_enabled=false)
+        options+=("${NO_COMPACTION[@]}")
+        ;;
     # Takes an insert of 128 MiB.
     roomy) options=(--heap 3g {dn_thrift_max_frame_size,wal_entry_size_limit_in_byte}"=134217728") ;;
     beta) options=(--version 2.0.1-beta "${NO_COMPACTION[@]}") ;;

@@ -22,6 +22,8 @@ final class Fixtures {
             case "rewrite" -> List.of(new Device(database + ".ten", false, 1, row -> 4, only("INT32", row -> 99)));
             case "long" -> List.of(
                 new Device(path, false, 5_000_000, row -> START_MS + 10L * row, only("INT64", row -> (long) row)));
+            case "nan" -> List.of(new Device(path, false, 4, row -> row + 1, List.of(
+                new Device.Column("v", "DOUBLE", "GORILLA_V1", "LZ4", List.of(1.5, Double.NaN, 2.5, 3.5)::get))));
             case "types" -> types(path);
             case "nulls" -> nulls(path);
             case "names" -> names(path);
@@ -124,7 +126,10 @@ final class Fixtures {
         List<Device.Column> columns = new ArrayList<>();
         for (String type : TYPES) {
             for (String encoding : encodingsOf(type)) {
-                IntFunction<Object> values = row -> Values.extreme(type, row);
+                // A server cannot read GORILLA_V1 past a NaN, so it is no judge of that.
+                IntFunction<Object> values = row -> Values.extreme(type, row) instanceof Number number
+                    && encoding.equals("GORILLA_V1") && Double.isNaN(number.doubleValue())
+                    ? Values.extreme(type, 0) : Values.extreme(type, row);
                 columns.add(new Device.Column(nameOf(type, encoding), type, encoding, "LZ4", values));
             }
         }
