@@ -63,6 +63,9 @@ static bool set_up(Cluster *cluster, const Address *address, const ConnectOption
                     address->text, address->user);
     login->password = g_strdup(options->password ? options->password : "root");
 
+    if (options->trust_store && !address->tls)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "%s: a trust store is given, but this is plain text; use iotdbs:// for TLS", address->text);
     if (address->tls)
         login->tls = trust_context_new(options->trust_store, options->trust_store_password, error);
     return !address->tls || login->tls;

@@ -111,6 +111,7 @@ typedef struct {
     Group *group;
     Term *terms;
     size_t count;
+    bool tried;
 } Statement;
 
 static bool find_columns(const Statement *statement, const Query *query, int *columns, GError **error)
@@ -137,9 +138,8 @@ static bool check_order(const Server *server, const ResultBlock *block, GError *
 }
 
 /* Each term remembers how far it has come, so a second attempt goes on from there. */
-static bool run_statement(Connection *connection, void *context, GError **error)
+static bool run_statement(Connection *connection, const Statement *statement, GError **error)
 {
-    const Statement *statement = context;
     Group *group = statement->group;
     Server *server = group->asker->server;
     TimeRange range = TIME_RANGE_EMPTY;
@@ -171,6 +171,21 @@ static bool run_statement(Connection *connection, void *context, GError **error)
     return false;
 }
 
+/* The server may have lacked the memory for so many series, or a row of them may have been over its frame limit. So
+ * after a fault they are read one by one. */
+static bool attempt_statement(Connection *connection, void *context, GError **error)
+{
+    Statement *statement = context;
+    if (!statement->tried) {
+        statement->tried = true;
+        return run_statement(connection, statement, error);
+    }
+    for (; statement->count > 0; statement->terms++, statement->count--)
+        if (!run_statement(connection, &(Statement){ statement->group, statement->terms, 1, true }, error))
+            return false;
+    return true;
+}
+
 static uint64_t span_of(TimeRange range)
 {
     return (uint64_t)range.last - (uint64_t)range.first;
@@ -199,7 +214,7 @@ static bool read_group(Group *group, GError **error)
     for (size_t start = 0, width; start < group->terms->len; start += width) {
         Term *terms = &g_array_index(group->terms, Term, start);
         width = statement_width(group, terms, group->terms->len - start);
-        if (!server_run(group->asker->server, run_statement, &(Statement){ group, terms, width }, error))
+        if (!server_run(group->asker->server, attempt_statement, &(Statement){ group, terms, width, false }, error))
             return false;
     }
     bool delivered = deliver(group, error);
