@@ -250,5 +250,5 @@ void status_finish(const GError *failure)
         status_print("%s", summary->str);
     }
     write_json(failure ? "failed" : "done", failure ? failure->message : state.last_error,
-               failure ? error_status(failure) : 0);
+               failure ? error_status(failure) : state.last.exit_status);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t deletes, rejected, expired;
     double fraction; /* of the whole job; negative if unknown */
     bool retrying;
+    int exit_status; /* of a run that does not fail */
 
     /* Where the target stands, in a run that follows its source. */
     bool following;

@@ -1,0 +1,231 @@
+#include "base/io.h"
+#include "cli/status.h"
+#include "cli/tool.h"
+#include "diff/diff.h"
+#include "diff/report_text.h"
+#include "iotdb/connect_options.h"
+#include "model/rename.h"
+#include "model/selection_options.h"
+#include "stream/std_streams.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define EXIT_DIFFERENT 1
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_JSON
+} Format;
+
+typedef struct {
+    const char **renames;
+    bool quick, repair, deletes;
+    int format;
+    int64_t most_ranges;
+} Arguments;
+
+typedef struct {
+    const char *data_dir;
+    bool sealed_only;
+    int precision;
+    ConnectArguments connection;
+} SideArguments;
+
+static Arguments given = { .format = FORMAT_TEXT, .most_ranges = 10 };
+static SideArguments given_for[SIDES] = { { .precision = -1 }, { .precision = -1 } };
+static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
+static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
+static DiffProgress progress = { .fraction = -1 };
+static atomic_bool differs;
+
+static const Option comparison_options[] = {
+    { "rename", OPTION_LIST, offsetof(Arguments, renames), "OLD=NEW",
+      .help = "The series at or below the path OLD in SOURCE are at NEW in TARGET. Repeats." },
+    { "quick", OPTION_FLAG, offsetof(Arguments, quick),
+      .help = "Compare only counts, first and last times, and sums. This misses changed text and booleans, swapped "
+              "values, moved times and changes within rounding." },
+    { "format", OPTION_CHOICE, offsetof(Arguments, format), "text|json",
+      .help = "Report for people, or as one JSON line for each series that differs. Default: text." },
+    { "max-ranges", OPTION_INTEGER, offsetof(Arguments, most_ranges), "N", .least = 1, .most = INT32_MAX,
+      .help = "List at most N ranges for each series; its counts still cover all. Default: 10." },
+    { "repair", OPTION_FLAG, offsetof(Arguments, repair),
+      .help = "Write the missing and different points as a stream for pipe-send, and exit with 0." },
+    { "delete", OPTION_FLAG, offsetof(Arguments, deletes),
+      .help = "With --repair, make the stream delete the extra points too." },
+    { 0 },
+};
+
+/* clang-format off */
+#define SIDE_OPTIONS(side, SIDE) {                                                                                     \
+    { side "-data-dir", OPTION_TEXT, offsetof(SideArguments, data_dir), "DIR",                                         \
+      .help = "Flush the server " SIDE " and read its files in DIR, the folder that holds datanode." },                \
+    { side "-sealed-only", OPTION_FLAG, offsetof(SideArguments, sealed_only),                                          \
+      .help = "Read the sealed files of " SIDE " as they are, without the rows that it has not flushed." },            \
+    { side "-precision", OPTION_CHOICE, offsetof(SideArguments, precision), "ms|us|ns",                                \
+      .help = "The unit of the times in the TsFiles of " SIDE ", which do not record it." },                           \
+    { side "-password-file", OPTION_TEXT, offsetof(SideArguments, connection.password_file), "FILE",                   \
+      .help = "As --password-file, for " SIDE " alone." },                                                             \
+    { side "-trust-store", OPTION_TEXT, offsetof(SideArguments, connection.trust_store), "FILE",                       \
+      .help = "As --trust-store, for " SIDE " alone." },                                                               \
+    { side "-trust-store-password-file", OPTION_TEXT, offsetof(SideArguments, connection.trust_store_password_file),   \
+      "FILE", .help = "As --trust-store-password-file, for " SIDE " alone." },                                         \
+    { 0 },                                                                                                             \
+}
+/* clang-format on */
+
+static const Option source_options[] = SIDE_OPTIONS("source", "SOURCE");
+static const Option target_options[] = SIDE_OPTIONS("target", "TARGET");
+
+static const Command command = {
+    .operands = "SOURCE TARGET",
+    .least_operands = 2,
+    .most_operands = 2,
+    .description =
+        "Compare the points of SOURCE and TARGET by value, and exit with 1 if they differ. Each is a server, "
+        "iotdb://[USER@]HOST[:PORT] or iotdbs:// for TLS; or a TsFile, a folder of them, or the data "
+        "directory of a stopped server.",
+    .groups = (const OptionGroup[]){ { "Comparison", comparison_options, &given },
+                                     { "Selection", selection_options, &selected },
+                                     { "Source", source_options, &given_for[SIDE_SOURCE] },
+                                     { "Target", target_options, &given_for[SIDE_TARGET] },
+                                     { "Connection", connect_options, &connection },
+                                     { 0 } },
+};
+
+static bool check_arguments(GError **error)
+{
+    if (given.quick && given.repair)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "--quick does not go with --repair: statistics do not tell which points differ");
+    if (given.deletes && !given.repair)
+        return fail(error, PIPE_ERROR_USAGE, "--delete needs --repair");
+    return selected.strict ||
+           fail(error, PIPE_ERROR_USAGE, "--strict=false would compare points that are not selected");
+}
+
+static const char *either(const char *own, const char *shared)
+{
+    return own ? own : shared;
+}
+
+static Source *open_side(SideId id, const char *address, const Selection *selection, GError **error)
+{
+    SideArguments *side = &given_for[id];
+    ConnectArguments own = side->connection;
+    side->connection = connection;
+    side->connection.password_file = either(own.password_file, connection.password_file);
+    side->connection.trust_store = either(own.trust_store, connection.trust_store);
+    side->connection.trust_store_password_file =
+        either(own.trust_store_password_file, connection.trust_store_password_file);
+    SourceOptions options = {
+        .selection = selection,
+        .data_dir = side->data_dir,
+        .sealed_only = side->sealed_only,
+        .precision = (Precision)(PRECISION_MS + side->precision),
+    };
+    Source *source = connect_options_from_arguments(&side->connection, &options.connect, error)
+                         ? source_open((const char *const[]){ address, NULL }, &options, error)
+                         : NULL;
+    if (!source)
+        g_prefix_error(error, "%s: ", id == SIDE_SOURCE ? "source" : "target");
+    return source;
+}
+
+static void sample(Status *status, G_GNUC_UNUSED void *context)
+{
+    status->points = progress.points;
+    status->fraction = progress.fraction;
+    status->exit_status = differs ? EXIT_DIFFERENT : 0;
+}
+
+static bool print_series(const Report *report, const GPtrArray *list, GError **error)
+{
+    if (given.repair && !tool_is_verbose())
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < list->len; i++) {
+        (given.format == FORMAT_JSON ? report_append_json : report_append_text)(report, list->pdata[i],
+                                                                                g_string_truncate(text, 0));
+        if (!io_write(given.repair ? STDERR_FILENO : STDOUT_FILENO, given.repair ? "stderr" : "stdout",
+                      bytes_of_string(text->str), error))
+            return false;
+    }
+    return true;
+}
+
+static void print_verdict(const Report *report, size_t differing)
+{
+    uint64_t totals[FINDING_KINDS];
+    for (FindingKind kind = 0; kind < FINDING_KINDS; kind++)
+        totals[kind] = report_total(report, kind);
+    g_autofree char *counts = report_describe_counts(totals);
+    guint hidden = g_hash_table_size(report->outliving[SIDE_SOURCE]);
+    guint expired = g_hash_table_size(report->outliving[SIDE_TARGET]);
+    bool talks = tool_is_verbose() || (!given.repair && isatty(STDERR_FILENO));
+
+    if (hidden)
+        status_print("not compared: the points of %u series that the target's TTL hides", hidden);
+    if (expired && talks)
+        status_print("not compared: the points of %u series that have expired at the source", expired);
+    if (talks && differing)
+        status_print("differences in %zu series: %s", differing, counts);
+    else if (talks)
+        status_print(given.quick ? "equal in counts, first and last times, and sums" : "equal");
+    if (given.repair && !given.deletes && totals[FINDING_EXTRA])
+        status_print("extra points remain in the target: %" PRIu64 "; --delete removes them", totals[FINDING_EXTRA]);
+}
+
+static bool compare(const char *const *addresses, const DiffOptions *options, Report *report, GError **error)
+{
+    g_autoptr(Selection) images = scope_target_selection(options->selection, options->renames, error);
+    g_autoptr(Source) source = images ? open_side(SIDE_SOURCE, addresses[0], options->selection, error) : NULL;
+    g_autoptr(Source) target = source ? open_side(SIDE_TARGET, addresses[1], images, error) : NULL;
+    if (!target)
+        return false;
+    status_watch(sample, NULL, !given.repair || stdout_is_last_stage());
+    bool compared = diff_run(source, target, options, report, error);
+    differs = !given.repair && !report_is_clean(report);
+    status_unwatch();
+    return compared;
+}
+
+static bool run(const char *const *addresses, StdStreams *streams, GError **error)
+{
+    g_autoptr(Selection) selection = check_arguments(error) ? selection_from_arguments(&selected, error) : NULL;
+    g_autoptr(GPtrArray) renames = selection ? renames_parse(given.renames, error) : NULL;
+    if (!renames || !std_streams_check(streams, error))
+        return false;
+
+    DiffOptions options = {
+        .selection = selection,
+        .renames = renames,
+        .quick = given.quick,
+        .repair = streams->out,
+        .deletes = given.deletes,
+        .window_points = DIFF_WINDOW_POINTS,
+        .held_bytes = DIFF_HELD_BYTES,
+        .progress = &progress,
+    };
+    g_autoptr(Report) report = report_new((size_t)given.most_ranges);
+    if (!compare(addresses, &options, report, error))
+        return false;
+    g_autoptr(GPtrArray) list = report_list(report);
+    if (!print_series(report, list, error))
+        return false;
+    print_verdict(report, list->len);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    StdStreams streams = { 0 };
+    const char *const *operands = tool_start("pipe-diff", &command, argc, argv, &error);
+    if (given.repair)
+        std_streams_open_output(&streams);
+    if (operands)
+        run(operands, &streams, &error);
+    int status = std_streams_finish(&streams, error);
+    return status == 0 && differs ? EXIT_DIFFERENT : status;
+}

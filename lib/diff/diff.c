@@ -1,0 +1,180 @@
+/* Walks the periods of both sides together. */
+#include "diff/comparison.h"
+
+typedef struct {
+    Comparison *comparison;
+    Span rest;
+    Span next[SIDES]; /* each side's next period; empty if it has no more */
+    bool known[SIDES];
+    Span period;
+    GPtrArray *surveys[SIDES];
+} Walk;
+
+static void walk_clear(Walk *walk)
+{
+    for (SideId id = 0; id < SIDES; id++)
+        g_clear_pointer(&walk->surveys[id], g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
+
+static bool look(Side *side, G_GNUC_UNUSED void *context, GError **error)
+{
+    return side->source->ops->look(side->source, error) && side_check(side, error);
+}
+
+static bool find_next_period(Side *side, void *context, GError **error)
+{
+    Walk *walk = context;
+    Span *next = &walk->next[side->id];
+    if (walk->known[side->id] && (span_is_empty(*next) || next->last >= walk->rest.first))
+        return true;
+    TimeRange rest = side_range(side, walk->rest), period = TIME_RANGE_EMPTY;
+    if (!range_is_empty(rest) && !side->source->ops->next_period(side->source, rest, &period, error))
+        return false;
+    *next = side_span(side, period);
+    walk->known[side->id] = true;
+    return true;
+}
+
+static bool survey(Side *side, void *context, GError **error)
+{
+    Walk *walk = context;
+    TimeRange range = side_range(side, span_intersect(walk->period, walk->next[side->id]));
+    GPtrArray **devices = &walk->surveys[side->id];
+    g_clear_pointer(devices, g_ptr_array_unref);
+    *devices = range_is_empty(range) ? device_list_new() : side->source->ops->survey(side->source, range, error);
+    return *devices && side_check(side, error);
+}
+
+static bool target_runs_ahead(const Side sides[SIDES], const GPtrArray *pairs)
+{
+    for (size_t i = 0; i < pairs->len; i++) {
+        const Pair *pair = pairs->pdata[i];
+        if (pair_extent(pair, &sides[SIDE_TARGET]).last > pair_extent(pair, &sides[SIDE_SOURCE]).last)
+            return true;
+    }
+    return false;
+}
+
+static GPtrArray *find_pairs(Walk *walk, GError **error)
+{
+    Comparison *comparison = walk->comparison;
+    Side *sides = comparison->sides, *source = &sides[SIDE_SOURCE];
+    if (!sides_run(sides, survey, walk, error))
+        return NULL;
+    g_autoptr(GPtrArray) pairs = pairs_match(sides, &comparison->scope, walk->surveys, walk->period, error);
+    if (!pairs || !comparison->options->deletes || !target_runs_ahead(sides, pairs))
+        return g_steal_pointer(&pairs);
+
+    /* A pipe may have brought the target rows that the source got after our look at it. Those must not be deleted. */
+    walk->next[SIDE_SOURCE] = walk->period;
+    walk->known[SIDE_SOURCE] = false;
+    if (!look(source, NULL, error) || !survey(source, walk, error))
+        return NULL;
+    return pairs_match(sides, &comparison->scope, walk->surveys, walk->period, error);
+}
+
+static bool compare_period(Walk *walk, GError **error)
+{
+    Comparison *comparison = walk->comparison;
+    g_autoptr(GPtrArray) pairs = find_pairs(walk, error);
+    if (!pairs)
+        return false;
+    g_autoptr(GPtrArray) lone = g_ptr_array_new(), shared = g_ptr_array_new();
+    for (size_t i = 0; i < pairs->len; i++) {
+        Pair *pair = pairs->pdata[i];
+        for (SideId id = 0; id < SIDES; id++)
+            if (pair->halves[id].outlives)
+                g_hash_table_add(comparison->report->outliving[id], g_strdup(pair->key));
+        g_ptr_array_add(pair_has(pair, SIDE_SOURCE) && pair_has(pair, SIDE_TARGET) ? shared : lone, pair);
+    }
+    return compare_lone(comparison, lone, error) &&
+           (comparison->options->quick ? compare_statistics : compare_digests)(comparison, shared, error);
+}
+
+static bool compare_periods(Comparison *comparison, Span span, GError **error)
+{
+    g_auto(Walk) walk = { .comparison = comparison, .rest = span };
+    for (; !span_is_empty(walk.rest); walk.rest.first = walk.period.last + 1) {
+        if (!sides_run(comparison->sides, find_next_period, &walk, error))
+            return false;
+        if (span_is_empty(walk.next[SIDE_SOURCE]) && span_is_empty(walk.next[SIDE_TARGET]))
+            break;
+        walk.period = span_intersect(span_join(walk.next[SIDE_SOURCE], walk.next[SIDE_TARGET]), walk.rest);
+        for (SideId id = 0; id < SIDES; id++)
+            if (!span_is_empty(walk.next[id]))
+                walk.period.last = MIN(walk.period.last, walk.next[id].last);
+        if (!compare_period(&walk, error))
+            return false;
+    }
+    return true;
+}
+
+static bool list_devices(Source *source, GHashTable *keys, GError **error)
+{
+    for (TimeRange rest = TIME_RANGE_ALL, period; !range_is_empty(rest); rest = range_after(rest, period.last)) {
+        if (!source->ops->next_period(source, rest, &period, error))
+            return false;
+        if (range_is_empty(period))
+            break;
+        g_autoptr(GPtrArray) devices = source->ops->survey(source, period, error);
+        if (!devices)
+            return false;
+        for (size_t i = 0; i < devices->len; i++)
+            g_hash_table_add(keys, g_strdup(((const DeviceSeries *)devices->pdata[i])->device->key));
+    }
+    return true;
+}
+
+static bool check_matched(const Source *source, const Selection *selection, GError **error)
+{
+    if (source->matched || selection->paths->len == 0)
+        return true;
+    g_autofree char *paths = selection_describe_paths(selection);
+    return fail(error, PIPE_ERROR_NO_INPUT, "%s: no series matches %s", source->name, paths);
+}
+
+/* An open end stays open, also for times that the source's precision cannot hold. */
+static bool select_span(const Side *source, const Selection *selection, Span *span, GError **error)
+{
+    TimeRange range;
+    if (!selection_range(selection, source->precision, &range, error))
+        return false;
+    Span selected = side_span(source, range);
+    *span =
+        (Span){ selection->start ? selected.first : -INSTANT_LIMIT, selection->end ? selected.last : INSTANT_LIMIT };
+    return true;
+}
+
+bool diff_run(Source *source, Source *target, const DiffOptions *options, Report *report, GError **error)
+{
+    const Selection *selection = options->selection;
+    Comparison comparison = {
+        .options = options,
+        .sides = { { .id = SIDE_SOURCE, .source = source }, { .id = SIDE_TARGET, .source = target } },
+        .scope = { selection, options->renames, NULL },
+        .report = report,
+    };
+    Side *sides = comparison.sides;
+    Span span;
+    if (!sides_run(sides, look, NULL, error) || !check_matched(source, selection, error) ||
+        !sides_settle_precisions(sides, selection_needs_precision(selection), error) ||
+        !select_span(&sides[SIDE_SOURCE], selection, &span, error))
+        return false;
+    for (SideId id = 0; id < SIDES; id++)
+        report->precisions[id] = sides[id].precision;
+
+    g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (options->renames->len > 0 && selection->paths->len == 0) {
+        comparison.scope.source_devices = devices;
+        if (!list_devices(source, devices, error))
+            return false;
+    }
+
+    if (!options->repair)
+        return compare_periods(&comparison, span, error);
+    g_autoptr(Repair) repair = repair_begin(sides, &comparison.scope, options->repair, error);
+    comparison.repair = repair;
+    return repair && compare_periods(&comparison, span, error) && repair_end(repair, error);
+}

@@ -1,0 +1,80 @@
+#include "diff/scope.h"
+
+#include "model/rename.h"
+
+void series_name_clear(SeriesName *series)
+{
+    g_clear_pointer(&series->device, device_unref);
+    g_clear_pointer(&series->name, g_free);
+}
+
+/* False if the path is too short for a series. */
+static bool split_path(const char *path, SeriesName *series)
+{
+    const char *name = path_last_node(path);
+    if (name <= path + strlen("root."))
+        return false;
+    g_autofree char *parent = g_strndup(path, (size_t)(name - 1 - path));
+    *series = (SeriesName){ device_new_tree(parent), g_strdup(name) };
+    return true;
+}
+
+static void add_images(GStrvBuilder *paths, const Pattern *pattern, const GPtrArray *renames)
+{
+    const char *text = pattern_text(pattern);
+    g_autofree char *moved = renames_apply(renames, text);
+    g_strv_builder_add(paths, moved ? moved : text);
+
+    /* A wildcard may stand for part of an old path. */
+    for (size_t i = 0; i < renames->len; i += 2) {
+        const char *old = renames->pdata[i], *new = renames->pdata[i + 1];
+        if (path_is_within(text, old))
+            continue;
+        g_autofree char *below = g_strconcat(new, ".**", NULL);
+        if (pattern_reaches_below(pattern, old))
+            g_strv_builder_add(paths, below);
+        g_auto(SeriesName) series = { 0 };
+        if (split_path(old, &series) && pattern_matches(pattern, series.device->name, series.name))
+            g_strv_builder_add(paths, new);
+    }
+}
+
+Selection *scope_target_selection(const Selection *selection, const GPtrArray *renames, GError **error)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new(), excluded = g_strv_builder_new();
+    for (size_t i = 0; i < selection->paths->len; i++)
+        add_images(paths, selection->paths->pdata[i], renames);
+    for (size_t i = 0; renames->len == 0 && i < selection->excluded->len; i++)
+        g_strv_builder_add(excluded, pattern_text(selection->excluded->pdata[i]));
+    g_auto(GStrv) path_texts = g_strv_builder_end(paths), excluded_texts = g_strv_builder_end(excluded);
+    return selection_new((const char *const *)path_texts, (const char *const *)excluded_texts, NULL, NULL, NULL, error);
+}
+
+bool scope_find_image(const Scope *scope, const Device *device, const char *name, SeriesName *image, GError **error)
+{
+    g_autofree char *path = device_series_name(device, name);
+    g_autofree char *moved = device->table ? NULL : renames_apply(scope->renames, path);
+    if (!moved)
+        *image = (SeriesName){ device_ref(device), g_strdup(name) };
+    return !moved || split_path(moved, image) ||
+           fail(error, PIPE_ERROR_DATA, "--rename: %s would become %s, which is too short for a series", path, moved);
+}
+
+bool scope_find_origin(const Scope *scope, const Device *device, const char *name, SeriesName *origin)
+{
+    g_autofree char *path = device_series_name(device, name);
+    bool counts_unmoved = !scope->source_devices || g_hash_table_contains(scope->source_devices, device->key);
+    if (device->table) {
+        *origin = (SeriesName){ device_ref(device), g_strdup(name) };
+        return counts_unmoved;
+    }
+
+    g_autoptr(GPtrArray) origins = renames_origins(scope->renames, path);
+    for (size_t i = origins->len; i-- > 0;) { /* the path itself, if it is one of them, comes last */
+        if ((counts_unmoved || !g_str_equal(origins->pdata[i], path)) && split_path(origins->pdata[i], origin) &&
+            selection_has_series(scope->selection, origin->device, origin->name))
+            return true;
+        series_name_clear(origin);
+    }
+    return false;
+}
