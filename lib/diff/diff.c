@@ -51,7 +51,9 @@ static bool target_runs_ahead(const Side sides[SIDES], const GPtrArray *pairs)
 {
     for (size_t i = 0; i < pairs->len; i++) {
         const Pair *pair = pairs->pdata[i];
-        if (pair_extent(pair, &sides[SIDE_TARGET]).last > pair_extent(pair, &sides[SIDE_SOURCE]).last)
+        Span beyond = pair_extent(pair, &sides[SIDE_TARGET]);
+        beyond.first = MAX(beyond.first, pair_extent(pair, &sides[SIDE_SOURCE]).last + 1);
+        if (!range_is_empty(side_range(&sides[SIDE_TARGET], beyond)))
             return true;
     }
     return false;
