@@ -35,13 +35,18 @@ load ../harness/suite
 }
 
 @test "a value of 40 MiB passes a frame limit of 16 MiB in a file, and fails once as a tablet" {
-    use_servers roomy target
+    use_servers roomy
+    own_server narrow
     judge fixture "$ROOMY" "$DB" giant
     pipe-extract "$ROOMY_URL" --data-dir "$ROOMY_DATA" >stream
 
-    fails 65 "pipe-send $TARGET_URL --format tablet <stream" "$DB.giant.v" "$T0|2024-01-04T00:00:00"
-    holds_nothing "$TARGET" "$DB.**"
+    fails 65 "pipe-send $NARROW_URL --format tablet <stream" "$DB.giant.v" "$T0|2024-01-04T00:00:00"
+    holds_nothing "$NARROW" "$DB.**"
 
-    pipe-send "$TARGET_URL" <stream
-    judge compare "$ROOMY" "$TARGET" "$DB.**"
+    pipe-send "$NARROW_URL" <stream
+
+    # The limit holds for replies too, so the judge needs it raised.
+    iotdb-server kill "$NARROW_DIR" datanode
+    iotdb-server start "$NARROW_DIR" dn_thrift_max_frame_size=134217728
+    judge compare "$ROOMY" "$NARROW" "$DB.**"
 }
