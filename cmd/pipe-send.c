@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *checkpoint, *rejects;
+    const char *checkpoint, *rejects, *shared_rate;
     bool acks, dry_run, allow_same_server;
     int precision;
 
@@ -62,6 +62,9 @@ static const Option sending_options[] = {
               "promises only that it has the files. Default: sync." },
     { "rate-limit-bytes-per-second", OPTION_BYTES, offsetof(Arguments, rate_limit), "N", .least = -INFINITY,
       .most = INFINITY, .help = "Send at most this much, counted after compression. Default: -1, no limit." },
+    { "shared-rate-file", OPTION_TEXT, offsetof(Arguments, shared_rate), "FILE",
+      .help =
+          "Also keep to the limit in FILE, together with all others that name it. pipectl keeps one for its pipes." },
     { "connections", OPTION_INTEGER, offsetof(Arguments, connections), "N", .least = 1, .most = 64,
       .help = "Send over this many connections, spread over the nodes. Each device keeps to one. Default: 2." },
     { "tsfile-version", OPTION_INTEGER, offsetof(Arguments, tsfile_version), "N", .least = 3, .most = 4,
@@ -103,6 +106,7 @@ static bool run(const char *target, const StdStreams *streams, GError **error)
             .batch_bytes = (size_t)given.batch_bytes,
             .load_async = given.load_strategy == 1,
             .rate_limit = given.rate_limit,
+            .shared_rate = given.shared_rate,
             .connections = (unsigned)given.connections,
             .tsfile_version = (unsigned)given.tsfile_version,
             .allow_same_server = given.allow_same_server,

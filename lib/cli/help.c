@@ -48,7 +48,9 @@ char *options_help(const Command *command, const char *tool)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Usage: %s [OPTION]... %s\n", tool, command->operands);
-    append_wrapped(text, command->description, 0);
+    g_auto(GStrv) lines = g_strsplit(command->description, "\n", 0);
+    for (char **line = lines; *line; line++)
+        append_wrapped(text, *line, 0);
     for (const OptionGroup *group = command->groups; group->title; group++) {
         g_string_append_printf(text, "\n%s:\n", group->title);
         for (const Option *option = group->options; option->name; option++)

@@ -61,20 +61,19 @@ static double size_factor(const char *suffix)
     return NAN;
 }
 
-static bool store_number(Slot slot, const char *text, GError **error)
+static bool store_number(const Option *option, const char *dashes, void *target, const char *text, GError **error)
 {
-    const Option *option = slot.option;
     char *end;
     double number = g_ascii_strtod(text, &end);
     number *= end == text ? NAN : option->type == OPTION_BYTES ? size_factor(end) : *end ? NAN : 1;
     bool whole = option->type == OPTION_INTEGER;
     if (!(number >= option->least && number <= option->most) || (whole && number != trunc(number)))
-        return fail(error, PIPE_ERROR_USAGE, "--%s takes %s from %.15g to %.15g, not '%s'", option->name,
+        return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s from %.15g to %.15g, not '%s'", dashes, option->name,
                     whole ? "a whole number" : "a number", option->least, option->most, text);
     if (whole)
-        *(int64_t *)slot.target = (int64_t)number;
+        *(int64_t *)target = (int64_t)number;
     else
-        *(double *)slot.target = number;
+        *(double *)target = number;
     return true;
 }
 
@@ -86,32 +85,31 @@ static void append_text(const char ***list, const char *text)
     (*list)[count + 1] = NULL;
 }
 
-static bool store(Slot slot, const char *text, GError **error)
+bool option_store(const Option *option, const char *dashes, void *target, const char *text, GError **error)
 {
-    const Option *option = slot.option;
     switch (option->type) {
     case OPTION_FLAG:
-        *(bool *)slot.target = true;
+        *(bool *)target = true;
         return true;
     case OPTION_TEXT:
-        *(const char **)slot.target = text;
+        *(const char **)target = text;
         return true;
     case OPTION_LIST:
-        append_text(slot.target, text);
+        append_text(target, text);
         return true;
     case OPTION_BOOLEAN:
     case OPTION_CHOICE: {
         int word = find_word(option->value, text);
         if (word < 0)
-            return fail(error, PIPE_ERROR_USAGE, "--%s takes %s, not '%s'", option->name, option->value, text);
+            return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s, not '%s'", dashes, option->name, option->value, text);
         if (option->type == OPTION_BOOLEAN)
-            *(bool *)slot.target = g_ascii_strcasecmp(text, "true") == 0;
+            *(bool *)target = g_ascii_strcasecmp(text, "true") == 0;
         else
-            *(int *)slot.target = word;
+            *(int *)target = word;
         return true;
     }
     default:
-        return store_number(slot, text, error);
+        return store_number(option, dashes, target, text, error);
     }
 }
 
@@ -168,7 +166,7 @@ static bool parse_slots(const GArray *slots, int argc, char **argv, GError **err
             optopt = 0;
             if (code >= FIRST_CODE && is_abbreviated(slot.option, argument))
                 return refuse_option(slots, argument, error);
-            if (!store(slot, optarg, error))
+            if (!option_store(slot.option, "--", slot.target, optarg, error))
                 return false;
         }
     }

@@ -43,6 +43,9 @@ typedef struct {
 /* Stores the options, and returns the operands, which stay in `argv`. Errors are PIPE_ERROR_USAGE. */
 const char *const *options_parse(const Command *command, int argc, char **argv, GError **error);
 
+/* Stores one value. An error calls the option by its name, after `dashes`. */
+bool option_store(const Option *option, const char *dashes, void *target, const char *text, GError **error);
+
 char *options_help(const Command *command, const char *tool);
 
 /* The body of a man page's OPTIONS section, for scdoc. */

@@ -25,6 +25,7 @@ static struct {
     Status last;
 
     char *last_error;
+    _Atomic int64_t last_error_at_ms;
     bool print_retries;
     int64_t retry_printed_at;
 } state = { .options = { .tool = "tspipe", .fd = -1 } };
@@ -72,6 +73,7 @@ void status_set_last_error(const char *message)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&state.lock);
     g_free(state.last_error);
     state.last_error = g_strdup(message);
+    state.last_error_at_ms = g_get_real_time() / 1000;
 }
 
 static void take_notice(NoticeKind kind, const char *message)
@@ -133,6 +135,8 @@ static void write_json(const char *run_state, const char *error_text, int exit_s
                              (json_int_t)status->rejected, "expired", (json_int_t)status->expired, "fraction",
                              json_known(status->fraction), "eta_seconds", json_known(eta_seconds(status)), "last_error",
                              json_text(error_text));
+    if (state.last_error_at_ms)
+        json_object_set_new(line, "last_error_at_ms", json_integer(state.last_error_at_ms));
     if (status->following) {
         json_object_set_new(line, "caught_up", json_boolean(status->caught_up && exit_status < 0));
         json_object_set_new(line, "lag_seconds", json_known(status->lag_seconds));

@@ -22,6 +22,7 @@ typedef struct {
     bool load_async;         /* the target answers before it loads a file */
     CodecChain codecs;       /* on the wire, or in file: */
     double rate_limit;       /* bytes a second after compression, over all connections; 0 or less for none */
+    const char *shared_rate; /* the file of a limit that other processes keep too, or NULL */
     unsigned connections;    /* at least 1 */
     unsigned tsfile_version; /* 3 or 4; 0 for the newest that the target reads */
     bool allow_same_server;

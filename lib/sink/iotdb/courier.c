@@ -91,7 +91,7 @@ bool courier_request(Courier *courier, Connection *connection, RequestType type,
     Bytes wire = shrunk ? bytes_of_array(packed) : body;
 
     Target *target = courier->target;
-    if (!target_sleep(target, rate_book(&target->rate, wire.size, g_get_monotonic_time()), error))
+    if (!target_pace(target, wire.size, error))
         return false;
 
     int64_t start = g_get_monotonic_time();

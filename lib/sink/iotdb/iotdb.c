@@ -235,6 +235,7 @@ static void iotdb_free(Sink *self)
     courier_free(sink->courier);
     g_hash_table_unref(sink->reported);
     g_hash_table_unref(sink->written);
+    g_clear_pointer(&sink->target.shared_rate, shared_rate_free);
     g_mutex_clear(&sink->target.flushing);
     g_free(sink);
 }
@@ -255,11 +256,14 @@ static char *identify(const ServerFacts *facts)
 }
 
 /* Small enough for the server's frames, and for a rate limit to be kept from second to second. */
-static size_t choose_request_bytes(const SinkOptions *options, const ServerFacts *facts)
+static size_t choose_request_bytes(const Target *target, const ServerFacts *facts)
 {
+    const SinkOptions *options = target->options;
     double bytes = (double)REQUEST_BYTES_IN_ALL / MAX(options->connections, 2);
     if (options->rate_limit > 0)
         bytes = MIN(bytes, options->rate_limit / PACED_REQUESTS_PER_SECOND);
+    if (target->shared_rate && shared_rate_limit(target->shared_rate) > 0)
+        bytes = MIN(bytes, shared_rate_limit(target->shared_rate) / PACED_REQUESTS_PER_SECOND);
     return MIN(MAX((size_t)bytes, LEAST_REQUEST_BYTES), facts->frame_limit / 4 + 1);
 }
 
@@ -278,7 +282,9 @@ static bool prepare(IotdbSink *sink, const SinkOptions *options, GError **error)
     target->name = sink->sink.name;
     target->rules = (TargetRules){ facts->precision, options->format == SEND_TABLET ? 0 : version,
                                    facts->frame_limit - MIN(facts->frame_limit, REQUEST_OVERHEAD_BYTES) };
-    target->request_bytes = choose_request_bytes(options, facts);
+    if (options->shared_rate && !(target->shared_rate = shared_rate_open(options->shared_rate, error)))
+        return false;
+    target->request_bytes = choose_request_bytes(target, facts);
     target->totals = &sink->sink.totals;
     target->rate.bytes_per_second = options->rate_limit;
     if (options->format == SEND_TABLET && !flush_check_right(server, error))

@@ -25,3 +25,11 @@ bool target_sleep(Target *target, int64_t microseconds, GError **error)
     }
     return true;
 }
+
+bool target_pace(Target *target, size_t bytes, GError **error)
+{
+    bool sound = target_sleep(target, rate_book(&target->rate, bytes, g_get_monotonic_time()), error);
+    while (sound && target->shared_rate && bytes > 0)
+        sound = target_sleep(target, shared_rate_book(target->shared_rate, &bytes, g_get_monotonic_time()), error);
+    return sound;
+}

@@ -16,6 +16,7 @@ typedef struct {
     Rejects *rejects; /* or NULL */
 
     Rate rate;
+    SharedRate *shared_rate;  /* or NULL */
     GMutex flushing;          /* a FLUSH does not wait for a memtable that another has begun to write out */
     atomic_bool schema_stale; /* the server refused what the cached catalog had let through */
     atomic_bool cancelled;
@@ -26,3 +27,6 @@ bool target_refuse(Target *target, const Points *points, Precision precision, co
 
 /* Sleeps, but gives way to a stop and to `cancelled`. */
 bool target_sleep(Target *target, int64_t microseconds, GError **error);
+
+/* Waits until the rate limits let `bytes` go. */
+bool target_pace(Target *target, size_t bytes, GError **error);

@@ -1,0 +1,17 @@
+/* Turns the status lines of one run of a chain into a report. Moments are Unix milliseconds. */
+#pragma once
+
+#include "control/plan.h"
+#include "control/report.h"
+
+typedef struct Monitor Monitor;
+
+/* It counts on from `before`, whose trouble stands until the new run shows that it is over. It borrows `plan`. */
+Monitor *monitor_new(const Plan *plan, const Report *before, int64_t now);
+void monitor_free(Monitor *monitor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Monitor, monitor_free)
+
+void monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now);
+
+/* Sets the counts, the progress and the trouble. */
+void monitor_fill(const Monitor *monitor, Report *report, int64_t now);

@@ -1,0 +1,90 @@
+#include "base/limits.h"
+#include "codec/codec.h"
+#include "control/parameters.h"
+
+#include <math.h>
+
+#define ANY (ROLE_SERVER | ROLE_OTHER | ROLE_FILTER | ROLE_NOTHING | ROLE_CUSTOM)
+#define BUILT_IN (ROLE_SERVER | ROLE_OTHER)
+
+// clang-format off
+#define TEXT(key) { key, .type = OPTION_TEXT }
+#define BOOLEAN(key) { key, OPTION_BOOLEAN, .value = "true|false" }
+#define CHOICE(key, words) { key, OPTION_CHOICE, .value = (words) }
+#define RANGE(key, type, from, to) { key, type, .least = (from), .most = (to) }
+
+#define LOGIN \
+    { TEXT("user"), ROLE_SERVER, .aliases = "username" }, \
+    { TEXT("password"), ROLE_SERVER, .kind = VALUE_SECRET }, \
+    { TEXT("password-file"), ROLE_SERVER, VALUE_FILE, "--password-file", .rival = "password" }, \
+    { TEXT("ssl.trust-store-path"), ROLE_SERVER, VALUE_FILE, .option = "--trust-store" }, \
+    { TEXT("ssl.trust-store-pwd"), ROLE_SERVER, .kind = VALUE_SECRET }
+// clang-format on
+
+static const Parameter source[] = {
+    { TEXT("source"), ANY, .aliases = "extractor" },
+    { TEXT("url"), ANY, .kind = VALUE_SOURCE_URL },
+    LOGIN,
+    { TEXT("data-dir"), ROLE_SERVER, VALUE_FILE, .option = "--data-dir" },
+    { CHOICE("precision", "ms|us|ns"), ROLE_OTHER, .option = "--precision" },
+    { TEXT("inclusion"), ANY, VALUE_SCOPES, .option = "--inclusion" },
+    { TEXT("inclusion.exclusion"), ANY, .kind = VALUE_SCOPES },
+    { TEXT("path"), ANY, VALUE_PATTERNS, .option = "--path" },
+    { TEXT("pattern"), ANY, VALUE_PREFIX, .rival = "path" },
+    { CHOICE("pattern.format", "prefix|iotdb"), .roles = ANY },
+    { TEXT("path.exclusion"), ANY, VALUE_PATTERNS, "--exclude-path", .aliases = "exclude-path" },
+    { TEXT("start-time"), ANY, VALUE_START, "--start-time", .aliases = "history.start-time" },
+    { TEXT("end-time"), ANY, VALUE_END, "--end-time", .aliases = "history.end-time" },
+    { TEXT("time-zone"), ANY, .kind = VALUE_ZONE },
+    { BOOLEAN("history.enable"), .roles = ANY },
+    { BOOLEAN("mode.snapshot"), .roles = ANY },
+    { BOOLEAN("realtime.enable"), .roles = ANY },
+    { CHOICE("mode", "live|subscribe|snapshot|query"), ANY, .rival = "mode.snapshot" },
+    { BOOLEAN("mode.streaming"), .roles = ANY },
+    { CHOICE("realtime.mode", "stream|hybrid|log|forced-log|batch|file"), ANY, .rival = "mode.streaming" },
+    { BOOLEAN("mode.strict"), ANY, .option = "--strict" },
+    { BOOLEAN("forwarding-pipe-requests"), ANY, .option = "--forwarding-pipe-requests" },
+    { RANGE("poll-seconds", OPTION_NUMBER, 0.05, 86400), ANY, .option = "--poll-seconds" },
+    { RANGE("sweep-seconds", OPTION_NUMBER, 1, 1e8), ANY, .option = "--sweep-seconds" },
+    { RANGE("sweep-budget", OPTION_NUMBER, 1, 100), ANY, .option = "--sweep-budget" },
+    { RANGE("reread-percent", OPTION_NUMBER, 0, 100), ANY, .option = "--reread-percent" },
+    { .roles = 0 },
+};
+
+static const Parameter processor[] = {
+    { TEXT("processor"), .roles = ANY },
+    { TEXT("path"), ROLE_FILTER, VALUE_PATTERNS, .option = "--path" },
+    { TEXT("path.exclusion"), ROLE_FILTER, VALUE_PATTERNS, "--exclude-path", .aliases = "exclude-path" },
+    { TEXT("rename"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename" },
+    { .roles = 0 },
+};
+
+static const Parameter sink[] = {
+    { TEXT("sink"), ANY, .aliases = "connector" },
+    { TEXT("node-urls"), ROLE_SERVER, .kind = VALUE_NODES },
+    { TEXT("ip"), ROLE_SERVER, VALUE_NODES, .aliases = "host", .rival = "node-urls" },
+    { RANGE("port", OPTION_INTEGER, 1, UINT16_MAX), ROLE_SERVER, .rival = "node-urls" },
+    { TEXT("url"), BUILT_IN, VALUE_SINK_URL, .rival = "node-urls" },
+    LOGIN,
+    { BOOLEAN("ssl.enable"), .roles = ROLE_SERVER },
+    { BOOLEAN("batch.enable"), ANY, .option = "--batch" },
+    { RANGE("batch.max-delay-seconds", OPTION_NUMBER, 0, 86400), .roles = ANY },
+    { RANGE("batch.max-delay-ms", OPTION_NUMBER, 0, 86400000), ANY, .rival = "batch.max-delay-seconds" },
+    { RANGE("batch.size-bytes", OPTION_BYTES, 1, 1024 * MIB), ANY, .option = "--batch-size-bytes" },
+    { TEXT("compressor"), BUILT_IN, VALUE_CODECS, .option = "--compressor" },
+    { RANGE("compressor.zstd.level", OPTION_INTEGER, CODEC_ZSTD_MIN_LEVEL, CODEC_ZSTD_MAX_LEVEL), BUILT_IN,
+      .option = "--zstd-level" },
+    { RANGE("rate-limit-bytes-per-second", OPTION_BYTES, -INFINITY, INFINITY), ROLE_SERVER,
+      .option = "--rate-limit-bytes-per-second" },
+    { CHOICE("load-tsfile-strategy", "sync|async"), ROLE_SERVER, .option = "--load-tsfile-strategy" },
+    { CHOICE("format", "hybrid|tsfile|tablet"), ROLE_SERVER, .option = "--format" },
+    { RANGE("connections", OPTION_INTEGER, 1, 64), ROLE_SERVER, .aliases = "parallel.tasks" },
+    { TEXT("rejects"), ROLE_SERVER, VALUE_FILE, .option = "--rejects" },
+    { RANGE("tsfile-version", OPTION_INTEGER, 3, 4), BUILT_IN, .option = "--tsfile-version" },
+    { .roles = 0 },
+};
+
+const Parameter *parameters_of(Part part)
+{
+    return part == PART_SOURCE ? source : part == PART_PROCESSOR ? processor : sink;
+}
