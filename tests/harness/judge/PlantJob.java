@@ -25,7 +25,7 @@ final class PlantJob {
     private final SplittableRandom random;
     private final long stepMs;
 
-    private PlantJob(long seed, long stepMs) {
+    PlantJob(long seed, long stepMs) {
         random = new SplittableRandom(seed);
         this.stepMs = stepMs;
     }
@@ -40,21 +40,29 @@ final class PlantJob {
 
         for (long first = 0; first < rows; first += TABLET_ROWS) {
             for (int pump = 0; pump < devices; pump++) {
-                String device = database + ".line" + pump % 10 + ".pump" + pump;
-                Tablet tablet = job.tablet(device, first, (int) Math.min(TABLET_ROWS, rows - first));
-                if (pump % 2 == 0) {
-                    session.insertAlignedTablet(tablet, true);
-                } else {
-                    session.insertTablet(tablet, true);
-                }
+                job.insert(session, database, pump, Fixtures.START_MS + job.stepMs * first,
+                    (int) Math.min(TABLET_ROWS, rows - first));
             }
         }
         session.executeNonQueryStatement("FLUSH");
     }
 
-    private Tablet tablet(String device, long firstRow, int rows) {
+    static String device(String database, int pump) {
+        return database + ".line" + pump % 10 + ".pump" + pump;
+    }
+
+    void insert(Session session, String database, int pump, long firstTime, int rows) throws Exception {
+        Tablet tablet = tablet(device(database, pump), firstTime, rows);
+        if (pump % 2 == 0) {
+            session.insertAlignedTablet(tablet, true);
+        } else {
+            session.insertTablet(tablet, true);
+        }
+    }
+
+    private Tablet tablet(String device, long firstTime, int rows) {
         long[] times = new long[rows];
-        Arrays.setAll(times, row -> Fixtures.START_MS + stepMs * (firstRow + row));
+        Arrays.setAll(times, row -> firstTime + stepMs * row);
         List<IMeasurementSchema> schemas = new ArrayList<>();
         SENSORS.forEach(type -> schemas.add(new MeasurementSchema("s" + schemas.size(), type)));
         Object[] columns = SENSORS.stream().map(type -> column(type, rows)).toArray();
