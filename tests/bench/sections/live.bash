@@ -20,7 +20,7 @@ stop_chain() {
     for pid in "${chain[@]}"; do
         awk '$1 == "Name:" { name = $2 } $1 == "VmHWM:" { print name, $2 }' "/proc/$pid/status" >>memory.log
     done
-    kill "${chain[@]}"
+    kill "${chain[0]}"
     wait "${chain[@]}" 2>/dev/null || true
     chain=()
 }
@@ -77,7 +77,7 @@ pumps=(--devices "$DEVICES")
 echo "$DEVICES devices of 10 series, a row a second, for $seconds s each"
 # The servers compile what a short poll makes them run.
 start_chain warm '--poll-seconds 0.05' --batch=false
-write "${pumps[@]}" --seconds $((seconds / 2))
+seconds=$((seconds / 2)) write "${pumps[@]}"
 stop_chain
 
 start_chain quick '--poll-seconds 0.05' --batch=false
@@ -88,7 +88,7 @@ report_delay 'shortest poll, no batch' new p99 0.5
 start_chain plain
 write "${pumps[@]}"
 report_delay 'by default' new p99 2
-write "${pumps[@]}" --changes --warm-up 3 --seconds $((seconds * 2 / 3))
+warm_up=3 seconds=$((seconds * 2 / 3)) write "${pumps[@]}" --changes
 report_delay 'a late row' late worst 10
 report_delay 'an overwrite' overwrite worst 10
 
