@@ -19,7 +19,8 @@
 /* A mark, or a change, that is not durable yet. */
 typedef struct {
     uint64_t ticket;
-    GBytes *updates; /* the mark's payload, which takes far less room than the mark; NULL for a change */
+    uint64_t received; /* the points before it */
+    GBytes *updates;   /* the mark's payload, which takes far less room than the mark; NULL for a change */
 } Waiting;
 
 typedef struct {
@@ -90,7 +91,7 @@ static bool confirm_durable(Delivery *delivery, GError **error)
         g_autoptr(Mark) mark = mark_read(bytes_of(waiting->updates), error);
         if (!mark || !record(delivery, mark, error))
             return false;
-        gauge_confirm_mark(&delivery->gauge, mark);
+        gauge_confirm_mark(&delivery->gauge, mark, waiting->received);
     }
     return commit(delivery, error);
 }
@@ -152,7 +153,8 @@ static bool begin_stream(Delivery *delivery, Frame *frame, GError **error)
 static void await_durable(Delivery *delivery, const Frame *frame)
 {
     Waiting *waiting = g_new(Waiting, 1);
-    *waiting = (Waiting){ delivery->ticket, frame->mark ? g_bytes_ref(frame->payload) : NULL };
+    *waiting =
+        (Waiting){ delivery->ticket, delivery->gauge.received, frame->mark ? g_bytes_ref(frame->payload) : NULL };
     delivery->waiting_bytes += waiting_size(waiting);
     g_queue_push_tail(&delivery->waiting, waiting);
 }

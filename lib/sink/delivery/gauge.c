@@ -17,14 +17,20 @@ static void add_totals(Status *status, const Sink *sink)
     status->expired += sink->totals.expired;
 }
 
+static Status sum_totals(const Gauge *gauge)
+{
+    Status totals = gauge->earlier;
+    if (gauge->sink)
+        add_totals(&totals, gauge->sink);
+    return totals;
+}
+
 void gauge_sample(Status *status, void *context)
 {
     Gauge *gauge = context;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&gauge->lock);
-    *status = gauge->earlier;
-    if (gauge->sink)
-        add_totals(status, gauge->sink);
-    uint64_t settled = MIN(status->points + status->rejected, gauge->received);
+    *status = sum_totals(gauge);
+    uint64_t settled = MIN(status->points + status->rejected + gauge->superseded, gauge->received);
 
     bool unsettled = settled < gauge->marked;
     status->fraction =
@@ -69,10 +75,13 @@ void gauge_receive(Gauge *gauge, const Frame *frame)
     }
 }
 
-void gauge_confirm_mark(Gauge *gauge, const Mark *mark)
+void gauge_confirm_mark(Gauge *gauge, const Mark *mark, uint64_t received)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&gauge->lock);
     gauge->complete_at = MAX(gauge->complete_at, mark->complete_at);
+    Status totals = sum_totals(gauge);
+    uint64_t counted = totals.points + totals.rejected;
+    gauge->superseded = MAX(gauge->superseded, received - MIN(counted, received));
 }
 
 void gauge_confirm_change(Gauge *gauge)

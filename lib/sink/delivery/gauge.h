@@ -10,6 +10,7 @@ typedef struct {
     Status earlier;   /* the totals of the sinks before it */
     bool following;
     uint64_t received;   /* points */
+    uint64_t superseded; /* of those, settled and never sent, since a later frame overwrote or deleted them */
     uint64_t changes;    /* that are received and not durable */
     double fraction;     /* of the source's work, in the last mark */
     uint64_t marked;     /* points received by then */
@@ -25,5 +26,6 @@ void gauge_sample(Status *status, void *context);
 void gauge_set_sink(Gauge *gauge, const Sink *sink);
 
 void gauge_receive(Gauge *gauge, const Frame *frame);
-void gauge_confirm_mark(Gauge *gauge, const Mark *mark);
+/* `received` is what the gauge had received when the mark came. */
+void gauge_confirm_mark(Gauge *gauge, const Mark *mark, uint64_t received);
 void gauge_confirm_change(Gauge *gauge);
