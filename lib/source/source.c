@@ -71,6 +71,7 @@ void source_init(Source *source, const SourceOps *ops, const char *name)
         .name = g_strdup(name),
         .partitioning = partitioning_default(PRECISION_UNKNOWN),
         .bad_files = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free),
+        .unfinished_since = INT64_MAX,
     };
 }
 

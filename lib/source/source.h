@@ -103,6 +103,9 @@ struct Source {
     uint64_t size_hint;   /* the total of some measure of work, such as bytes or points; 0 if unknown */
     uint64_t size_read;   /* how much of it has been read */
     GPtrArray *bad_files; /* of GError, one for each file that was left out; the pass must not end as a success */
+    /* Files that are still being written were passed over, and hold nothing from before this Unix microsecond; 0 if
+     * that is unknown, INT64_MAX if there is no such file. */
+    int64_t unfinished_since;
 };
 
 /* Opens a server's address, or any number of paths. */

@@ -2,9 +2,6 @@
 
 #include "source/extract/verdict.h"
 
-/* While following, a step reads about this many points before new rows have their turn again. */
-#define STEP_POINTS 1000000
-
 struct Audit {
     Court court;
     Source *source;
@@ -190,7 +187,7 @@ bool audit_step(Audit *audit, bool *done, GError **error)
 {
     if (summarizes(audit) && !renew_summaries(audit, error))
         return false;
-    for (uint64_t allowance = is_following(audit) ? STEP_POINTS : UINT64_MAX; allowance > 0;)
+    for (uint64_t allowance = is_following(audit) ? audit->court.tracker->step_points : UINT64_MAX; allowance > 0;)
         if (!make_verdicts(audit, error) || !read_some(audit, &allowance, error))
             return false;
     if (!make_verdicts(audit, error))

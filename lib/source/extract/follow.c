@@ -12,8 +12,14 @@
 #define RECENT_SHARE_OF_BUDGET (2.0 / 3)
 /* A step that had much to send says little about what the next one costs. */
 #define LONGEST_REST_US G_TIME_SPAN_MINUTE
-/* After a pause this long, what has piled up is left to a sweep, so that the newest rows do not wait for it. */
+/* After a pause this long, so much may have piled up that it is better left to a sweep. */
 #define STALE_US (30 * G_TIME_SPAN_SECOND)
+/* A poll that waited for the target has cost the server nothing. */
+#define LONGEST_POLL_REST_US (2 * G_TIME_SPAN_SECOND)
+/* New rows wait for the step that is under way, so on a slow link the steps shrink until they take about this long. */
+#define STEP_US G_TIME_SPAN_SECOND
+#define LEAST_STEP_POINTS 50000
+#define MOST_STEP_POINTS 1000000
 
 typedef struct {
     Tracker *tracker;
@@ -21,6 +27,7 @@ typedef struct {
     Tail *tail;
     int64_t polled_at, poll_due; /* monotonic, as are all times here but `poll_time` */
     int64_t poll_time;           /* when the last poll began, by the calendar */
+    bool must_list;              /* what is known of the server's series is out of date */
 
     Sweep *sweep;
     bool history_due;    /* the polls have left points out, which no sweep under way is sure to find */
@@ -69,18 +76,20 @@ static bool poll_newest(Follower *follower, GError **error)
 {
     int64_t began = g_get_monotonic_time(), poll_time = g_get_real_time();
     int64_t interval = microseconds(follower->tracker->options->poll_seconds);
-    bool first = !follower->polled_at, skipped = false;
-    bool polled =
-        (!first || follower->server->ops->look(follower->server, error)) &&
-        tail_poll(follower->tail, first || began - follower->polled_at > STALE_US + interval, &skipped, error);
+    bool wary = follower->must_list || began - follower->polled_at > STALE_US + interval, skipped = false;
+    PollKind kind = !follower->polled_at ? POLL_FIRST : wary ? POLL_WARY : POLL_USUAL;
+    bool polled = (!follower->must_list || follower->server->ops->look(follower->server, error)) &&
+                  tail_poll(follower->tail, kind, &skipped, error);
     follower->history_due |= skipped;
     if (!polled)
         return false;
 
     follower->polled_at = g_get_monotonic_time();
     follower->poll_time = poll_time;
+    follower->must_list = false;
     /* However long a poll takes, sweeps and the server get time of their own. */
-    follower->poll_due = began + MAX(interval, (follower->polled_at - began) * 3 / 2);
+    follower->poll_due =
+        MAX(began + interval, follower->polled_at + MIN((follower->polled_at - began) / 2, LONGEST_POLL_REST_US));
     return send(follower, error);
 }
 
@@ -152,11 +161,19 @@ static void end_sweep(Follower *follower, int64_t now)
     follower->tracker->measured = NULL;
 }
 
+static void fit_step(Tracker *tracker, int64_t took)
+{
+    double factor = CLAMP((double)STEP_US / (double)MAX(took, 1), 0.25, 2);
+    tracker->step_points = (uint64_t)CLAMP((double)tracker->step_points * factor, LEAST_STEP_POINTS, MOST_STEP_POINTS);
+}
+
 static bool step_sweep(Follower *follower, GError **error)
 {
     int64_t began = g_get_monotonic_time();
     if (follower->history_due && !follower->sweeps_history)
         g_clear_pointer(&follower->sweep, sweep_free);
+    const Source *source = follower->files ? follower->files : follower->server;
+    uint64_t read_before = source->size_read;
     bool done = false;
     if (!(follower->sweep ? sweep_step(follower->sweep, &done, error) : begin_sweep(follower, error)))
         return false;
@@ -166,12 +183,15 @@ static bool step_sweep(Follower *follower, GError **error)
     follower->sweep_due = now + (is_behind(follower) ? 0 : rest_after(now - began, share));
     if (done)
         end_sweep(follower, now);
-    return send(follower, error);
+    if (!send(follower, error))
+        return false;
+    if (source->size_read > read_before)
+        fit_step(follower->tracker, g_get_monotonic_time() - began);
+    return true;
 }
 
-static bool step(Follower *follower, GError **error)
+static bool step(Follower *follower, int64_t now, GError **error)
 {
-    int64_t now = g_get_monotonic_time();
     if (now >= follower->poll_due)
         return poll_newest(follower, error);
     if (is_behind(follower)) {
@@ -190,21 +210,26 @@ static bool relist(Follower *follower, GError **error)
 {
     drop_recent(follower);
     g_clear_pointer(&follower->sweep, sweep_free);
-    follower->history_due = true;
+    follower->history_due |= follower->sweeps_history;
     follower->sweeps_history = false;
-    follower->polled_at = follower->poll_due = 0;
+    follower->must_list = true;
+    follower->poll_due = 0;
     return stop_sleep(microseconds(follower->tracker->options->poll_seconds), error);
 }
 
 bool follow_server(Tracker *tracker, Source *server, Source *files, GError **error)
 {
-    g_auto(Follower) follower = { tracker, server, files, tail_new(tracker, server), .history_due = true };
+    g_auto(Follower) follower = {
+        tracker, server, files, tail_new(tracker, server), .must_list = true, .history_due = true
+    };
+    tracker->step_points = LEAST_STEP_POINTS;
     for (Outage outage = { 0 };;) {
         GError *cause = NULL;
-        int64_t polled_at = follower.polled_at;
-        if (step(&follower, &cause)) {
+        int64_t polled_at = follower.polled_at, now = g_get_monotonic_time();
+        bool by_query = !follower.files || now >= follower.poll_due;
+        if (step(&follower, now, &cause)) {
             outage.since = follower.polled_at == polled_at ? outage.since : 0;
-        } else if (error_status(cause) == PIPE_ERROR_NO_INPUT && !follower.files) {
+        } else if (error_status(cause) == PIPE_ERROR_NO_INPUT && by_query) {
             notice(NOTICE_RETRY, "%s", cause->message);
             g_error_free(cause);
             if (!relist(&follower, error))
@@ -215,26 +240,38 @@ bool follow_server(Tracker *tracker, Source *server, Source *files, GError **err
     }
 }
 
+static const char *last_fault(const GPtrArray *faults)
+{
+    return faults->len ? ((const GError *)faults->pdata[faults->len - 1])->message : NULL;
+}
+
 static bool sweep_files(Tracker *tracker, Source *files, GError **error)
 {
     int64_t look_time = g_get_real_time();
-    guint known_bad = files->bad_files->len;
     g_autoptr(Sweep) sweep = sweep_new(tracker, files, AUDIT_THOROUGH);
-    if (!files->ops->look(files, error) || !sweep_finish(sweep, error))
+    const GPtrArray *bad = files->bad_files;
+    bool looked = files->ops->look(files, error);
+    tracker->trouble = last_fault(bad); /* a look may free the one before */
+    if (!looked || !sweep_finish(sweep, error))
         return false;
 
-    const GPtrArray *bad = files->bad_files;
-    for (size_t i = known_bad; i < bad->len; i++)
-        notice(NOTICE_WARNING, "%s", ((const GError *)bad->pdata[i])->message);
     tracker->measured = NULL;
-    tracker->trouble = bad->len ? ((const GError *)bad->pdata[bad->len - 1])->message : NULL;
-    tracker->complete_at = bad->len ? 0 : look_time;
+    tracker->trouble = last_fault(bad);
+    tracker->complete_at = bad->len ? 0 : MIN(look_time, files->unfinished_since);
+    if (!tracker_send(tracker, true, error))
+        return false;
+    if (files->unfinished_since == INT64_MAX)
+        return true;
+
+    /* However short a time ago the target was complete, it is known not to be so now. */
+    tracker->complete_at = 0;
     return tracker_send(tracker, true, error);
 }
 
 bool follow_files(Tracker *tracker, Source *files, GError **error)
 {
     tracker->measured = files;
+    tracker->step_points = MOST_STEP_POINTS;
     for (Outage outage = { 0 };;) {
         GError *cause = NULL;
         int64_t began = g_get_monotonic_time();

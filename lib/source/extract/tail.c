@@ -1,7 +1,9 @@
 #include "source/extract/tail.h"
 
-/* New series with more than this between them are history, not news. */
-#define NEW_SERIES_POINTS 500000
+/* More than this in new series, or after a pause, is history and not news. */
+#define MOST_NEWS_POINTS 500000
+/* Series share a statement only if their ranges are the same, so those for counting start at a multiple of this. */
+#define COUNTING_GRAIN_MS 30000
 #define GUESSED_NEW_POINTS 100
 #define POLL_SERIES 4000
 /* For this long after a partition begins, late rows are as likely in the one before. */
@@ -95,12 +97,22 @@ static Series *add_end(GPtrArray *devices, const End *end, TimeRange range)
     return device_series_add(device_list_entry(devices, end->entry), series->name, series->type, range);
 }
 
-static bool meet_new_series(Tail *tail, bool *skipped, GError **error)
+static TimeRange range_to_count(const Tail *tail, const End *end)
 {
-    g_autoptr(GPtrArray) ends = list_ends(tail, is_new);
+    TimeRange range = tail->tracker->range;
+    Partitioning grain = { 0, time_from_ms(COUNTING_GRAIN_MS, tail->source->precision) };
+    if (end->known && !range_is_empty(end->unread))
+        range.first = MIN(MAX(range.first, partition_of(grain, end->unread.first).first), range.last);
+    return range;
+}
+
+/* Counts what is unread of the series that `wanted` says yes to, and passes over those with none or too much. */
+static bool weigh(Tail *tail, bool (*wanted)(const End *end), bool *skipped, GError **error)
+{
+    g_autoptr(GPtrArray) ends = list_ends(tail, wanted);
     g_autoptr(GPtrArray) devices = device_list_new();
     for (size_t i = 0; i < ends->len; i++)
-        add_end(devices, ends->pdata[i], tail->tracker->range);
+        add_end(devices, ends->pdata[i], range_to_count(tail, ends->pdata[i]));
     if (!tail->source->ops->summarize(tail->source, devices, error))
         return false;
 
@@ -110,11 +122,12 @@ static bool meet_new_series(Tail *tail, bool *skipped, GError **error)
         for (size_t i = 0; i < entry->series->len; i++) {
             const Summary *summary = &series_at(entry, i)->summary;
             End *end = ends->pdata[next++];
+            TimeRange unread = end->known ? end->unread : TIME_RANGE_ALL;
             pass_newest(end);
-            if (points + summary->count > NEW_SERIES_POINTS) {
+            if (points + summary->count > MOST_NEWS_POINTS) {
                 *skipped = true;
             } else if (summary->count > 0) {
-                end->unread = (TimeRange){ summary->times.first, INT64_MAX };
+                end->unread = range_intersect(unread, (TimeRange){ summary->times.first, INT64_MAX });
                 points += summary->count;
             }
         }
@@ -151,11 +164,11 @@ static bool read_new_points(Tail *tail, End **ends, size_t count, GError **error
     return tracker_reconcile(tail->tracker, tail->source, devices, NULL, error);
 }
 
-bool tail_poll(Tail *tail, bool skip, bool *skipped, GError **error)
+bool tail_poll(Tail *tail, PollKind kind, bool *skipped, GError **error)
 {
-    *skipped = skip;
+    bool skip = *skipped = kind == POLL_FIRST;
     if (!tail->source->ops->find_newest(tail->source, note_newest, tail, error) ||
-        (!skip && !meet_new_series(tail, skipped, error)))
+        (!skip && !weigh(tail, kind == POLL_WARY ? has_moved : is_new, skipped, error)))
         return false;
 
     g_autoptr(GPtrArray) moved = list_ends(tail, has_moved);

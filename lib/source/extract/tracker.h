@@ -11,7 +11,8 @@ typedef struct {
     Journal *journal;
     Ledger *ledger;
     Reconciler *reconciler;
-    Witness *witness; /* NULL unless deletes are carried */
+    Witness *witness;     /* NULL unless deletes are carried */
+    uint64_t step_points; /* when following, an audit reads about this many before new rows have their turn again */
 
     const Source *measured; /* whose progress marks tell; or NULL */
     uint64_t skipped;       /* of its size, found unchanged and not read */

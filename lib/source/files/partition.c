@@ -158,7 +158,7 @@ static bool take_name(const Partition *partition, const Sides *sides, Side side,
     file->live = scope->live;
     file->verify = scope->verify;
     file->bounds = partition->bounds;
-    if (file->sealed || !scope->sealed_only)
+    if (file->sealed || file->live || !scope->sealed_only)
         g_ptr_array_add(files, g_steal_pointer(&file));
     return true;
 }

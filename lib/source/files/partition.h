@@ -10,7 +10,7 @@ typedef struct {
     const char *within; /* only the files below this folder; or NULL */
     unsigned origin;
     bool live;        /* its server is running */
-    bool sealed_only; /* always so if it is live */
+    bool sealed_only; /* if it is live, its unsealed files are listed all the same, and never read */
     bool verify;
 } NodeScope;
 

@@ -8,6 +8,9 @@ void store_begin_look(Store *store)
     g_array_set_size(store->shelves, 0);
     g_array_set_size(store->periods, 0);
     store->snapshot_range = TIME_RANGE_EMPTY;
+    store->source.unfinished_since = INT64_MAX;
+    if (store->following)
+        store_forget_mended(store);
 
     GHashTable *oldest = store->earlier_extents;
     store->earlier_extents = store->extents;
@@ -36,7 +39,7 @@ static bool scan_file(Store *store, StoredFile *file, TimeRange *times, GError *
 /* Widens `times` by those of the file's selected series. Sets `moved` instead if its server has replaced it. */
 static bool measure_file(Store *store, StoredFile *file, TimeRange *times, bool *moved, GError **error)
 {
-    if (g_hash_table_contains(store->bad_states, &file->state))
+    if (store_is_bad(store, file))
         return true;
     const TimeRange *known = g_hash_table_lookup(store->earlier_extents, &file->state);
     TimeRange extent = known ? *known : TIME_RANGE_EMPTY;

@@ -1,6 +1,7 @@
 /* The store's life, its bad files and its snapshots. */
 #include "source/files/store.h"
 
+#include "base/notice.h"
 #include "base/stop.h"
 #include "source/files/folder.h"
 
@@ -23,7 +24,7 @@ void store_init(Store *store, const SourceOps *ops, const char *name, const Sour
         .periods = g_array_new(false, false, sizeof(Period)),
         .extents = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
         .earlier_extents = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
-        .bad_states = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .bad_states = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_error_free),
         .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .pool = file_pool_new(),
         .snapshot_range = TIME_RANGE_EMPTY,
@@ -46,8 +47,32 @@ void store_clear(Store *store)
 
 static void tell(Store *store, const GError *fault)
 {
-    if (g_hash_table_add(store->told, g_strdup(fault->message)))
-        g_ptr_array_add(store->source.bad_files, g_error_copy(fault));
+    if (!g_hash_table_insert(store->told, g_strdup(fault->message), GUINT_TO_POINTER(store->looks)))
+        return;
+    g_ptr_array_add(store->source.bad_files, g_error_copy(fault));
+    if (store->following)
+        notice(NOTICE_WARNING, "%s", fault->message);
+}
+
+bool store_is_bad(Store *store, const StoredFile *file)
+{
+    const GError *fault = g_hash_table_lookup(store->bad_states, &file->state);
+    if (fault)
+        tell(store, fault);
+    return fault;
+}
+
+void store_forget_mended(Store *store)
+{
+    GPtrArray *bad = store->source.bad_files;
+    for (guint i = bad->len; i-- > 0;) {
+        const char *message = ((const GError *)bad->pdata[i])->message;
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(store->told, message)) != store->looks) {
+            g_hash_table_remove(store->told, message);
+            g_ptr_array_remove_index(bad, i);
+        }
+    }
+    store->looks++;
 }
 
 void store_report(Store *store, const GPtrArray *faults)
@@ -67,14 +92,25 @@ bool store_reject(Store *store, const StoredFile *file, const GError *cause, GEr
     if (store->following && !file->live && !file->memtable &&
         (cause->code == PIPE_ERROR_NO_INPUT || !tsfile_is_sealed(file->path))) {
         store->snapshot_state = 0;
+        store->source.unfinished_since = 0;
         return true;
     }
     if (store->lone) {
         g_propagate_error(error, g_error_copy(cause));
         return false;
     }
-    g_hash_table_add(store->bad_states, g_memdup2(&file->state, sizeof file->state));
+    g_hash_table_insert(store->bad_states, g_memdup2(&file->state, sizeof file->state), g_error_copy(cause));
     tell(store, cause);
+    return true;
+}
+
+/* A server names a file for the millisecond in which it took its first row. */
+static bool pass_over_unsealed(Store *store, const StoredFile *file)
+{
+    if (!file->live || file->sealed)
+        return false;
+    int64_t since = file->rank.named ? CLAMP(file->rank.time, 0, INT64_MAX / 1000) * 1000 : 0;
+    store->source.unfinished_since = MIN(store->source.unfinished_since, since);
     return true;
 }
 
@@ -90,7 +126,7 @@ bool store_list_shelf(Store *store, const Shelf *shelf, GPtrArray *files, GError
         store_report(store, faults);
     }
     for (guint i = files->len; i-- > before;)
-        if (g_hash_table_contains(store->bad_states, &((StoredFile *)files->pdata[i])->state))
+        if (pass_over_unsealed(store, files->pdata[i]) || store_is_bad(store, files->pdata[i]))
             g_ptr_array_remove_index_fast(files, i);
     return true;
 }

@@ -29,10 +29,12 @@ struct Store {
     /* Changes the types in a survey to those that a server has now; NULL without a server. */
     bool (*update_types)(Store *self, const GPtrArray *devices, GError **error);
 
-    GArray *shelves, *periods;     /* both in time order */
-    GHashTable *extents;           /* the state of a file (uint64_t *) to the times of its selected series */
-    GHashTable *earlier_extents;   /* those of the look before */
-    GHashTable *bad_states, *told; /* the states of the files left out, and the messages about them */
+    GArray *shelves, *periods;   /* both in time order */
+    GHashTable *extents;         /* the state of a file (uint64_t *) to the times of its selected series */
+    GHashTable *earlier_extents; /* those of the look before */
+    GHashTable *bad_states;      /* the state of each file that is left out, to its GError */
+    GHashTable *told;            /* each fault's message, to the last look that met it */
+    unsigned looks;              /* counted only when following */
     bool sized;
 
     FilePool *pool;
@@ -54,11 +56,17 @@ bool store_finish_look(Store *store, GError **error);
 /* The index of the first period that does not end before `time`. */
 size_t store_seek_period(const Store *store, int64_t time);
 
-/* Adds the shelf's StoredFiles, but for the bad ones, to `files`. */
+/* Adds the shelf's StoredFiles, but for the bad ones and a running server's unsealed ones, to `files`. */
 bool store_list_shelf(Store *store, const Shelf *shelf, GPtrArray *files, GError **error);
 
 /* Copies into Source.bad_files the GErrors that it does not have yet. */
 void store_report(Store *store, const GPtrArray *faults);
+
+/* Whether the file, as it is now, has been left out. */
+bool store_is_bad(Store *store, const StoredFile *file);
+
+/* Takes out of Source.bad_files the faults that have not been met since the last call. */
+void store_forget_mended(Store *store);
 
 /* Whether a failure to read the file means that its server has moved its points to another. */
 bool store_file_moved(const StoredFile *file, const GError *cause);
