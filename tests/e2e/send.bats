@@ -176,5 +176,5 @@ both_nodes_run() {
     pipe-extract "$DEAD_URL,127.0.0.1:$SECOND_PORT" --path "$DB.spread.**" | sorted_points | same_points expected
 
     # One node's directory holds only some of the regions.
-    fails 66 "pipe-extract $FIRST_URL --data-dir $FIRST_DATA | pipe-send null:" region
+    fails 64 "pipe-extract $FIRST_URL --data-dir $FIRST_DATA | pipe-send null:" 'region .* is on DataNode 2'
 }
