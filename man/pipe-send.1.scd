@@ -60,6 +60,13 @@ Series are created with the encoding of their pages. Pages in CAMEL and SPRINTZ,
 and floats in RLE, TS\_2DIFF and RLBE, are first recoded without loss, since
 server versions disagree on them or change their values when they compact.
 
+When some columns of an aligned device are written into rows that the target
+already has, the other columns are read from it and written too. A server would
+otherwise bring back overwritten values when it compacts three files that hold
+such a row. This is not done for more than a million values at once, as in the
+full pages of a device with over 100 columns; *pipe-diff*(1) finds any such
+value.
+
 A copy of a server onto itself is refused, unless every series is renamed to
 another place or *--allow-same-server* is given.
 

@@ -128,7 +128,8 @@ static void test_deletes_keep_their_place_among_points(void)
     g_assert_cmpuint(shipment->deletions_before->len, ==, 1);
     g_assert_true(shipment_takes(shipment, again));
 
-    shipment_add_points(shipment, sample_points("root.a.d", false, "v INT32 5=1"));
+    g_autoptr(KnownDevice) known = known_device_new();
+    shipment_add_points(shipment, sample_points("root.a.d", false, "v INT32 5=1"), known);
     shipment_add_deletion(shipment, deletion_new(again->device, "v", (TimeRange){ 5, 5 }));
     g_assert_cmpuint(shipment->deletions_after->len, ==, 1);
     g_assert_false(shipment_takes(shipment, again));

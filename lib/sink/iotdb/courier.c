@@ -34,6 +34,7 @@ Courier *courier_new(Target *target, Server *server)
     *courier = (Courier){ .target = target,
                           .server = server,
                           .flushed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          .ceilings = ceilings_new(),
                           .unsettled = touched_new() };
     return courier;
 }
@@ -43,6 +44,7 @@ void courier_free(Courier *courier)
     server_free(courier->server);
     g_hash_table_unref(courier->flushed);
     g_hash_table_unref(courier->unsettled);
+    ceilings_free(courier->ceilings);
     g_free(courier);
 }
 

@@ -3,6 +3,7 @@
 
 #include "iotdb/pipe.h"
 #include "sink/iotdb/target.h"
+#include "sink/iotdb/whole_rows.h"
 
 typedef struct {
     Target *target;
@@ -10,6 +11,8 @@ typedef struct {
     CodecChain codecs;
     uint64_t greeted;    /* one more than the serial of the connection that has shaken hands */
     GHashTable *flushed; /* the databases that it has flushed */
+    Ceilings *ceilings;
+    uint64_t gained; /* values in the file at hand that are the target's own, and so do not count as delivered */
 
     /* About the last job. */
     unsigned faults;

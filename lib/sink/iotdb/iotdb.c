@@ -140,7 +140,9 @@ static bool reject(const Points *refused, const char *reason, void *context, GEr
 static bool add_part(Points *part, void *context, GError **error)
 {
     IotdbSink *sink = context;
-    return lanes_add_points(sink->lanes, part, sink->ticket, error);
+    g_autoptr(Points) owned = part;
+    const KnownDevice *known = schema_device(sink->schema, part->device->name, error);
+    return known && lanes_add_points(sink->lanes, g_steal_pointer(&owned), known, sink->ticket, error);
 }
 
 static bool write_points(IotdbSink *sink, const Points *points, GError **error)

@@ -173,14 +173,14 @@ static bool make_room(Lane *lane, size_t size, const Points *points, uint64_t ti
     return true;
 }
 
-bool lanes_add_points(Lanes *lanes, Points *points, uint64_t ticket, GError **error)
+bool lanes_add_points(Lanes *lanes, Points *points, const KnownDevice *known, uint64_t ticket, GError **error)
 {
     g_autoptr(Points) owned = points;
     Lane *lane = lane_of(lanes, points->device);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
     if (!make_room(lane, points_size(points), points, ticket, error))
         return false;
-    shipment_add_points(lane->filling, g_steal_pointer(&owned));
+    shipment_add_points(lane->filling, g_steal_pointer(&owned), known);
     return true;
 }
 

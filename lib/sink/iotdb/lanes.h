@@ -2,6 +2,7 @@
  * lane fills one shipment while it delivers another. One thread calls these. */
 #pragma once
 
+#include "sink/iotdb/schema.h"
 #include "sink/iotdb/target.h"
 
 typedef struct Lanes Lanes;
@@ -14,7 +15,7 @@ void lanes_free(Lanes *lanes);
 
 /* Both take their argument over, wait for room, and fail on a stop or once any lane has failed. The points lie within
  * one partition. */
-bool lanes_add_points(Lanes *lanes, Points *points, uint64_t ticket, GError **error);
+bool lanes_add_points(Lanes *lanes, Points *points, const KnownDevice *known, uint64_t ticket, GError **error);
 bool lanes_add_deletion(Lanes *lanes, Deletion *deletion, uint64_t ticket, GError **error);
 
 /* Sets `pending` to the lowest ticket that is not delivered, or UINT64_MAX; also when a lane has failed. */

@@ -14,6 +14,7 @@ Shipment *shipment_new(Partitioning partitioning, uint64_t first_ticket, const C
     *shipment = (Shipment){ .deletions_before = deletions_new(),
                             .deletions_after = deletions_new(),
                             .batch = batch_new(partitioning),
+                            .siblings = siblings_new(),
                             .first_ticket = first_ticket,
                             .since = g_get_monotonic_time(),
                             .codecs = *codecs };
@@ -27,6 +28,7 @@ void shipment_free(Shipment *shipment)
     g_ptr_array_unref(shipment->deletions_before);
     g_ptr_array_unref(shipment->deletions_after);
     batch_free(shipment->batch);
+    siblings_free(shipment->siblings);
     g_free(shipment);
 }
 
@@ -41,9 +43,9 @@ bool shipment_takes(const Shipment *shipment, const Points *points)
     return true;
 }
 
-void shipment_add_points(Shipment *shipment, Points *points)
+void shipment_add_points(Shipment *shipment, Points *points, const KnownDevice *known)
 {
-    shipment->size += points_size(points);
+    shipment->size += points_size(points) + siblings_note(shipment->siblings, points, known);
     batch_add(shipment->batch, points);
 }
 
@@ -67,7 +69,9 @@ static bool send_file(Courier *courier, const GPtrArray *file, GError **error)
     courier->refused = false;
     if (!(courier->target->rules.tsfile_version ? courier_load : courier_insert)(courier, file, touched, error))
         return false;
-    courier->target->totals->points += count;
+    uint64_t own = MIN(count, courier->gained);
+    courier->gained -= own;
+    courier->target->totals->points += count - own;
     return true;
 }
 
@@ -162,7 +166,10 @@ bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error)
     if (!files || !courier_delete(courier, shipment->deletions_before, error))
         return false;
     for (guint i = 0; i < files->len; i++) {
-        if (!deliver_file(courier, files->pdata[i], error))
+        courier->gained = 0;
+        if (!whole_rows_fill(courier->server, courier->ceilings, shipment->siblings, files->pdata[i], &courier->gained,
+                             error) ||
+            !deliver_file(courier, files->pdata[i], error))
             return false;
         g_ptr_array_set_size(files->pdata[i], 0);
     }

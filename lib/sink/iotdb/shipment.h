@@ -7,7 +7,8 @@
 typedef struct {
     GPtrArray *deletions_before, *deletions_after; /* of Deletion */
     Batch *batch;
-    size_t size; /* roughly the memory of all three */
+    Siblings *siblings;
+    size_t size; /* roughly the memory of all these */
 
     uint64_t first_ticket;
     int64_t since; /* when it was begun */
@@ -21,7 +22,7 @@ void shipment_free(Shipment *shipment);
 bool shipment_takes(const Shipment *shipment, const Points *points);
 
 /* Both take their argument over. The points lie within one partition. */
-void shipment_add_points(Shipment *shipment, Points *points);
+void shipment_add_points(Shipment *shipment, Points *points, const KnownDevice *known);
 void shipment_add_deletion(Shipment *shipment, Deletion *deletion);
 
 /* Returns once all is durable, at the target or in the rejects file. It uses the points up. */
