@@ -62,8 +62,8 @@ static Moments whole_day(int64_t midnight_as_utc, GTimeZone *zone)
 static bool find_offset(int64_t clock_as_utc, GTimeZone *zone, int32_t *offset, GError **error)
 {
     int standard = g_time_zone_find_interval(zone, G_TIME_TYPE_STANDARD, clock_as_utc);
-    int daylight = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, clock_as_utc);
-    if (standard < 0 || standard != daylight)
+    int summer = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, clock_as_utc);
+    if (standard < 0 || standard != summer)
         return fail(error, PIPE_ERROR_USAGE, "clocks in %s %s: add an offset such as +01:00",
                     g_time_zone_get_identifier(zone), standard < 0 ? "skip that time" : "show that time twice");
     *offset = g_time_zone_get_offset(zone, standard);
