@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 static int format;
-static Dump *(*const formats[])(void) = { dump_points_new, dump_summary_new };
+static Dump *(*const formats[])(void) = { dump_points_new, dump_summary_new, dump_jsonl_new };
 
 static const Option options[] = {
-    { "format", OPTION_CHOICE, 0, "points|summary",
+    { "format", OPTION_CHOICE, 0, "points|summary|jsonl",
       .help = "points: a line of series,time,type,value for each point. summary: what the stream holds, without "
-              "decoding it. Default: points." },
+              "decoding it. jsonl: the whole stream as JSON lines, which pipe-extract jsonl:- reads back. Default: "
+              "points." },
     { 0 },
 };
 

@@ -4,6 +4,7 @@
 #include "model/selection_options.h"
 #include "source/extract/extract.h"
 #include "source/extract/outage.h"
+#include "stage/from_jsonl.h"
 #include "stream/std_streams.h"
 
 #include <math.h>
@@ -42,7 +43,7 @@ static const Option source_options[] = {
     { "sealed-only", OPTION_FLAG, offsetof(Arguments, sealed_only),
       .help = "Read a running server's sealed files as they are, without the rows that it has not flushed." },
     { "precision", OPTION_CHOICE, offsetof(Arguments, precision), "ms|us|ns",
-      .help = "The unit of the times in TsFiles, which do not record it." },
+      .help = "The unit of the times in TsFiles, which do not record it, or in JSON lines that do not say." },
     { "forwarding-pipe-requests", OPTION_BOOLEAN, offsetof(Arguments, forwarding), "true|false",
       .help = "With false, leave out the sealed files that hold only what pipes wrote. Needs --data-dir. Default: "
               "true." },
@@ -81,7 +82,8 @@ static const Command command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .description = "Write the points of SOURCE as a stream. SOURCE is a server, iotdb://[USER@]HOST[:PORT][,HOST:PORT]"
-                   "... or iotdbs:// for TLS; or TsFiles, folders of them, and data directories of stopped servers.",
+                   "... or iotdbs:// for TLS; or TsFiles, folders of them, and data directories of stopped servers; or "
+                   "jsonl:FILE for JSON lines, where - is stdin.",
     .groups = (const OptionGroup[]){ { "Source", source_options, &given },
                                      { "Selection", selection_options, &selected },
                                      { "Changes", change_options, &given },
@@ -129,8 +131,30 @@ static void prepare_following(ExtractOptions *options)
     status_print_retries();
 }
 
+static bool run_jsonl(const char *const *addresses, StdStreams *streams, GError **error)
+{
+    if (addresses[1])
+        return fail(error, PIPE_ERROR_USAGE, "jsonl: must be the only source; join several with cat into jsonl:-");
+    for (const OptionGroup *group = command.groups; group->title; group++) {
+        const Option *unfit = group->values == &selected ? NULL : options_first_given(group->options, "precision");
+        if (unfit)
+            return fail(error, PIPE_ERROR_USAGE,
+                        "--%s does not apply to jsonl:, which is a stream already; give it to the first pipe-extract",
+                        unfit->name);
+    }
+    g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
+    if (!selection || !std_streams_check(streams, error))
+        return false;
+    std_streams_watch_output(streams);
+    return jsonl_extract(addresses[0], selection, (Precision)(PRECISION_MS + given.precision), streams, error);
+}
+
 static bool run(const char *const *addresses, StdStreams *streams, GError **error)
 {
+    for (const char *const *address = addresses; *address; address++)
+        if (address_is_jsonl(*address))
+            return run_jsonl(addresses, streams, error);
+
     selected.strict |= given.checkpoint || given.follow; /* the record of what was sent must be exact */
     g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
     ExtractOptions options = {

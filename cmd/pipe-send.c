@@ -76,9 +76,10 @@ static const Command command = {
     .operands = "TARGET <STREAM",
     .least_operands = 1,
     .most_operands = 1,
-    .description = "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
-                   "tsfile:DIR, file:FILE, acks: or null:. Exit status 0 means that every point is durable there, "
-                   "unchanged.",
+    .description =
+        "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
+        "tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means that every point is durable there, "
+        "unchanged.",
     .groups = (const OptionGroup[]){ { "Delivery", delivery_options, &given },
                                      { "Sending", sending_options, &given },
                                      { "Compression on the wire (default: as the stream's)", codec_options, &codecs },
@@ -111,6 +112,7 @@ static bool run(const char *target, const StdStreams *streams, GError **error)
             .tsfile_version = (unsigned)given.tsfile_version,
             .allow_same_server = given.allow_same_server,
             .resumable = given.checkpoint || given.acks,
+            .stdout_taken = given.acks,
             .rejects = given.rejects,
         },
         .codecs = codecs,

@@ -10,3 +10,6 @@
 #define LIMIT_PAGE_BYTES (256 * MIB)   /* a page, stored or decompressed */
 #define LIMIT_PAGE_ROWS (16 * MIB)
 #define LIMIT_NAME_BYTES (64 * KIB) /* a device's path or a measurement's name */
+
+#define LIMIT_LINE_BYTES (256 * MIB)      /* a line of text input */
+#define LIMIT_LINE_ITEMS ((size_t)500000) /* the members and elements in a line of JSON */

@@ -12,6 +12,16 @@ typedef struct {
     void *target;
 } Slot;
 
+static GSList *given_options; /* of Option */
+
+const Option *options_first_given(const Option *table, const char *except)
+{
+    for (const Option *option = table; option->name; option++)
+        if (g_slist_find(given_options, option) && g_strcmp0(option->name, except) != 0)
+            return option;
+    return NULL;
+}
+
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strlen(b);
@@ -168,6 +178,7 @@ static bool parse_slots(const GArray *slots, int argc, char **argv, GError **err
                 return refuse_option(slots, argument, error);
             if (!option_store(slot.option, "--", slot.target, optarg, error))
                 return false;
+            given_options = g_slist_prepend(given_options, (gpointer)slot.option);
         }
     }
     return true;

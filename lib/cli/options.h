@@ -46,6 +46,9 @@ const char *const *options_parse(const Command *command, int argc, char **argv, 
 /* Stores one value. An error calls the option by its name, after `dashes`. */
 bool option_store(const Option *option, const char *dashes, void *target, const char *text, GError **error);
 
+/* The first option of a table that the command line had, other than the one named `except`; or NULL. */
+const Option *options_first_given(const Option *table, const char *except);
+
 char *options_help(const Command *command, const char *tool);
 
 /* The body of a man page's OPTIONS section, for scdoc. */

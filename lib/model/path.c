@@ -103,7 +103,7 @@ static bool looks_like_number(const char *name)
            g_regex_match_simple("^(0+|[0-9]+[eE][0-9]+[dDfF]?|0*[1-9][0-9]*[dDfFlL]?)$", name, 0, 0);
 }
 
-static char *spell_node(const char *typed)
+char *path_spell_node(const char *typed)
 {
     bool quoted = is_quoted(typed);
     g_autofree char *name = quoted ? g_strndup(typed + 1, strlen(typed) - 2) : g_strdup(typed);
@@ -138,7 +138,7 @@ static bool add_node(Pattern *pattern, const char *typed, GError **error)
     else if (!quoted && strchr(typed, '*'))
         node = (PatternNode){ NODE_PARTIAL, spell_partial(typed) };
     else
-        node = (PatternNode){ NODE_EXACT, spell_node(typed) };
+        node = (PatternNode){ NODE_EXACT, path_spell_node(typed) };
     g_array_append_val(pattern->nodes, node);
     return true;
 }

@@ -23,6 +23,9 @@ bool path_is_internal(const char *path);
 /* A path as a user typed it, in IoTDB's own spelling; PIPE_ERROR_USAGE if it is none or has wildcards. */
 char *path_parse(const char *text, GError **error);
 
+/* One name in UTF-8, with or without backquotes, in IoTDB's own spelling. Dots and stars in it are only characters. */
+char *path_spell_node(const char *typed);
+
 /* A stored path or measurement name, quoted so that it stays a name in a statement whatever it holds. */
 char *path_to_sql(const char *path);
 

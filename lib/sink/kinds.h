@@ -7,3 +7,6 @@ Sink *null_sink_open(const char *nothing, const SinkOptions *options, GError **e
 Sink *file_sink_open(const char *path, const SinkOptions *options, GError **error);
 Sink *tsfile_sink_open(const char *folder, const SinkOptions *options, GError **error);
 Sink *iotdb_sink_open(const char *address, const SinkOptions *options, GError **error);
+Sink *exec_sink_open(const char *command, const SinkOptions *options, GError **error);
+
+bool exec_sink_check_usage(const char *command, const SinkOptions *options, GError **error);

@@ -10,6 +10,7 @@ static const SinkKind SERVER = { "", NULL, iotdb_sink_open };
 static const SinkKind LOCAL_KINDS[] = {
     { "tsfile:", "DIR", tsfile_sink_open },
     { "file:", "FILE", file_sink_open },
+    { "exec:", "COMMAND", exec_sink_open },
     { "null:", "", null_sink_open },
 };
 
@@ -38,12 +39,14 @@ bool sink_check_usage(const char *target, const SinkOptions *options, GError **e
     /* The text is not repeated, since a mistyped address may hold a password. */
     if (!kind)
         return fail(error, PIPE_ERROR_USAGE,
-                    "the target must be iotdb://HOST, iotdbs://HOST, tsfile:DIR, file:FILE or null:");
+                    "the target must be iotdb://HOST, iotdbs://HOST, tsfile:DIR, file:FILE, exec:COMMAND or null:");
     if (kind == &SERVER)
         return check_server_usage(target, options, error);
 
     if (!target[strlen(kind->scheme)] != !*kind->operand)
         return fail(error, PIPE_ERROR_USAGE, "%s: write it as %s%s", target, kind->scheme, kind->operand);
+    if (kind->open == exec_sink_open)
+        return exec_sink_check_usage(target + strlen(kind->scheme), options, error);
     if (kind->open == tsfile_sink_open && options->format == SEND_TABLET)
         return fail(error, PIPE_ERROR_USAGE, "%s: only a server takes --format tablet", target);
     if (kind->open == tsfile_sink_open && options->tsfile_version == 3 && options->rejects)

@@ -27,6 +27,7 @@ typedef struct {
     unsigned tsfile_version; /* 3 or 4; 0 for the newest that the target reads */
     bool allow_same_server;
     bool resumable;      /* marks are stored, so what was called durable must outlive a failed run */
+    bool stdout_taken;   /* by the acknowledgements, so no child may write there */
     const char *rejects; /* the file for refused points, or NULL to fail at the first */
     ConnectOptions connect;
 } SinkOptions;
@@ -73,8 +74,8 @@ struct Sink {
 /* Whether `target` has a form that sink_open() takes, and suits `options`; errors are PIPE_ERROR_USAGE. */
 bool sink_check_usage(const char *target, const SinkOptions *options, GError **error);
 
-/* Opens iotdb://, iotdbs://, tsfile:DIR, file:FILE or null:. It changes nothing there before the first write.
- * `options` must outlive the sink. */
+/* Opens iotdb://, iotdbs://, tsfile:DIR, file:FILE, exec:COMMAND or null:. It changes nothing there before the first
+ * write. `options` must outlive the sink. */
 Sink *sink_open(const char *target, const SinkOptions *options, GError **error);
 void sink_free(Sink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sink, sink_free)

@@ -41,8 +41,9 @@ void std_streams_watch_output(StdStreams *streams)
 
 int std_streams_finish(StdStreams *streams, const GError *failure)
 {
-    g_autofree char *origin = streams->in ? g_strdup(stream_reader_failed_tool(streams->in)) : NULL;
-    bool shown = streams->in && stream_reader_failure_was_shown(streams->in);
+    g_autofree char *origin =
+        streams->in ? g_strdup(stream_reader_failed_tool(streams->in)) : g_steal_pointer(&streams->origin);
+    bool shown = streams->in ? stream_reader_failure_was_shown(streams->in) : streams->shown;
     if (failure && streams->out && !isatty(STDOUT_FILENO)) {
         bool printed_here = origin || error_status(failure) < PIPE_ERROR_SIGNAL;
         stream_write_failure(streams->out, origin ? origin : tool_name(), failure, printed_here);

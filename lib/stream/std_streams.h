@@ -7,6 +7,10 @@
 typedef struct {
     StreamReader *in;  /* NULL if the tool reads no stream */
     StreamWriter *out; /* NULL if it writes none */
+
+    /* For an input of another form: the earlier stage whose failure it ends in, and whether that was printed. */
+    char *origin;
+    bool shown;
 } StdStreams;
 
 void std_streams_open_input(StdStreams *streams);

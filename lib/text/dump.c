@@ -44,9 +44,14 @@ bool dump_run(Dump *dump, StreamReader *in, int fd, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     dump->text = text;
     dump->fd = fd;
-    bool whole = take_frames(dump, in, error);
+    GError *failure = NULL;
+    bool whole = take_frames(dump, in, &failure);
     if (whole && dump->finish)
         dump->finish(dump);
+    if (!whole && dump->take_failure)
+        dump->take_failure(dump, stream_reader_failed_tool(in), failure);
+    if (!whole)
+        g_propagate_error(error, failure);
     return write_text(dump, whole ? error : NULL) && whole;
 }
 

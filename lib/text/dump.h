@@ -11,6 +11,8 @@ typedef struct Dump Dump;
 struct Dump {
     bool (*take)(Dump *self, const Frame *frame, GError **error);
     void (*finish)(Dump *self); /* after a whole input; may be NULL */
+    /* After any other; may be NULL. `origin` is the earlier stage that failed, or NULL. */
+    void (*take_failure)(Dump *self, const char *origin, const GError *failure);
     void (*free)(Dump *self);
 
     GString *text;
@@ -20,6 +22,7 @@ struct Dump {
 
 Dump *dump_points_new(void);
 Dump *dump_summary_new(void);
+Dump *dump_jsonl_new(void);
 void dump_free(Dump *dump);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
 

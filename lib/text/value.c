@@ -14,13 +14,12 @@ void text_append_integer(GString *text, int64_t value)
     g_string_append_len(text, start, end - start);
 }
 
-static void append_hex(GString *text, Bytes blob)
+void text_append_hex(GString *text, Bytes bytes)
 {
     static const char digits[] = "0123456789abcdef";
-    g_string_append(text, "0x");
-    for (size_t i = 0; i < blob.size; i++) {
-        g_string_append_c(text, digits[blob.data[i] >> 4]);
-        g_string_append_c(text, digits[blob.data[i] & 15]);
+    for (size_t i = 0; i < bytes.size; i++) {
+        g_string_append_c(text, digits[bytes.data[i] >> 4]);
+        g_string_append_c(text, digits[bytes.data[i] & 15]);
     }
 }
 
@@ -43,7 +42,7 @@ void text_append_value(GString *text, const Vector *values, size_t row)
                                (int32_t)cell % 100);
         break;
     case TYPE_BLOB:
-        append_hex(text, vector_text(values, row));
+        text_append_hex(g_string_append(text, "0x"), vector_text(values, row));
         break;
     case TYPE_TEXT:
     case TYPE_STRING:
