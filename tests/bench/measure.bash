@@ -28,8 +28,11 @@ kill_servers() {
     done
 }
 
+# The regions stay, unless BENCH_NEW_DATABASE is set: making them keeps any sender waiting for about two seconds.
 empty_target() {
-    judge-run clear "$TARGET"
+    local keep=(--keep-regions)
+    [[ -z ${BENCH_NEW_DATABASE:-} ]] || keep=()
+    judge-run clear "$TARGET" "${keep[@]}"
     sync --file-system . # or the next run pays for writing out this one
 }
 
