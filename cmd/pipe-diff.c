@@ -100,6 +100,9 @@ static bool check_arguments(GError **error)
                     "--quick does not go with --repair: statistics do not tell which points differ");
     if (given.deletes && !given.repair)
         return fail(error, PIPE_ERROR_USAGE, "--delete needs --repair");
+    if (given.deletes && given_for[SIDE_SOURCE].sealed_only)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "--delete with --source-sealed-only would delete the rows that the source has not flushed");
     return selected.strict ||
            fail(error, PIPE_ERROR_USAGE, "--strict=false would compare points that are not selected");
 }

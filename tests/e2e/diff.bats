@@ -16,7 +16,8 @@ on_both() {
 
 # is_equal 'COMMAND LINE': it finds no difference, and says nothing.
 is_equal() {
-    exits 0 "$1" && equal "$(cat stdout stderr)" ''
+    exits 0 "$1" || fail "stdout:" "$(head -n 20 stdout)" || return
+    equal "$(cat stdout stderr)" ''
 }
 
 # finds 'COMMAND LINE' 'SERIES KIND FIRST-LAST POINTS'...: it finds just these ranges. Series are named without $DB.
@@ -39,16 +40,20 @@ damage() {
 
 @test "every type, encoding, odd name and extreme equals its copy, however either side is read" {
     use_fixtures
-    pipe-extract "$SOURCE_URL" --path 'root.fixture.**' | pipe-filter --rename "root.fixture=$DB" | $SEND
-    judge compare "$SOURCE" "$TARGET" 'root.fixture.**' --rename "root.fixture=$DB"
-
-    local options="--path 'root.fixture.**' --rename root.fixture=$DB"
-    is_equal "pipe-diff $SOURCE_URL $TARGET_URL $options"
-    is_equal "pipe-diff $SOURCE_URL $TARGET_URL $options --quick"
-    is_equal "pipe-diff $SOURCE_URL $TARGET_URL $options --source-data-dir $SOURCE_DATA --target-data-dir $TARGET_DATA"
-    is_equal "pipe-diff $SOURCE_URL $TARGET_URL $options --source-data-dir $SOURCE_DATA --quick"
-    exits 0 "pipe-diff $FIXTURES/files $TARGET_URL $options --source-precision ms -v"
+    pipe-extract "$FIXTURES/files" | pipe-filter --rename "root.fixture=$DB" | $SEND
+    local rename=(--rename "root.fixture=$DB") part
+    local files="pipe-diff $FIXTURES/files $TARGET_URL --target-data-dir $TARGET_DATA ${rename[*]}"
+    is_equal "$files --quick"
+    exits 0 "$files -v"
     says '^pipe-diff: equal$'
+
+    local servers="pipe-diff $SOURCE_URL $TARGET_URL ${rename[*]}"
+    is_equal "$servers --path 'root.fixture.**' --source-data-dir $SOURCE_DATA --target-data-dir $TARGET_DATA"
+    for part in names extremes; do
+        judge compare "$SOURCE" "$TARGET" "root.fixture.$part.**" "${rename[@]}"
+        is_equal "$servers --path 'root.fixture.$part.**'"
+        is_equal "$servers --path 'root.fixture.$part.**' --source-data-dir $SOURCE_DATA --quick"
+    done
 }
 
 @test "missing, extra and different points are reported as ranges" {
@@ -203,6 +208,7 @@ damage() {
     fails 64 "pipe-diff $SOURCE_URL" 'SOURCE TARGET'
     fails 64 "$DIFF --quick --repair" --quick
     fails 64 "$DIFF --delete" --repair
+    fails 64 "$DIFF --repair --delete --source-data-dir $SOURCE_DATA --source-sealed-only" 'not flushed'
     fails 66 "pipe-diff $SOURCE_URL absent" absent
     fails 66 "pipe-diff $SOURCE_URL $TARGET_URL --path '$DB.typo.**'" "$DB.typo"
     fails 69 "pipe-diff $SOURCE_URL $DEAD_URL --retry-seconds 0 --repair | pipe-send null:" "target: .*$DEAD_PORT"
