@@ -41,16 +41,16 @@ damage() {
 @test "every type, encoding, odd name and extreme equals its copy, however either side is read" {
     use_fixtures
     pipe-extract "$FIXTURES/files" | pipe-filter --rename "root.fixture=$DB" | $SEND
-    local rename=(--rename "root.fixture=$DB") part
-    local files="pipe-diff $FIXTURES/files $TARGET_URL --target-data-dir $TARGET_DATA ${rename[*]}"
+    local moved=(--rename "root.fixture=$DB") part
+    local files="pipe-diff $FIXTURES/files $TARGET_URL --target-data-dir $TARGET_DATA ${moved[*]}"
     is_equal "$files --quick"
     exits 0 "$files -v"
     says '^pipe-diff: equal$'
 
-    local servers="pipe-diff $SOURCE_URL $TARGET_URL ${rename[*]}"
+    local servers="pipe-diff $SOURCE_URL $TARGET_URL ${moved[*]}"
     is_equal "$servers --path 'root.fixture.**' --source-data-dir $SOURCE_DATA --target-data-dir $TARGET_DATA"
     for part in names extremes; do
-        judge compare "$SOURCE" "$TARGET" "root.fixture.$part.**" "${rename[@]}"
+        judge compare "$SOURCE" "$TARGET" "root.fixture.$part.**" "${moved[@]}"
         is_equal "$servers --path 'root.fixture.$part.**'"
         is_equal "$servers --path 'root.fixture.$part.**' --source-data-dir $SOURCE_DATA --quick"
     done
