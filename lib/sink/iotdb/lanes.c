@@ -3,6 +3,8 @@
 #include "base/stop.h"
 #include "sink/iotdb/shipment.h"
 
+#include <xxhash.h>
+
 /* Up to this many lanes have full batches; more share the same memory. */
 #define FULL_LANES 2
 
@@ -147,7 +149,8 @@ static void await_change(Lanes *lanes)
 
 static Lane *lane_of(const Lanes *lanes, const Device *device)
 {
-    return &lanes->each[g_str_hash(device->key) % lanes->count];
+    /* The low bits of GLib's hash are alike for names that count up together, such as line1.pump1 and line2.pump2. */
+    return &lanes->each[XXH3_64bits(device->key, strlen(device->key)) % lanes->count];
 }
 
 /* Waits until the lane has a shipment that takes `size` bytes more, and `points` if there are any. */
