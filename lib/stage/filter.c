@@ -1,8 +1,11 @@
 #include "stage/filter.h"
 
+#include "base/notice.h"
+#include "model/reach.h"
 #include "model/rename.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <xxhash.h>
 
 struct Filter {
@@ -164,6 +167,48 @@ static bool pass_deletion(Filter *filter, Deletion *deletion, StreamWriter *out,
     return stream_write_deletion(out, deletion, error);
 }
 
+/* The count of a range that is cut stays, as an upper bound. */
+static void trim_sent(Change *change, TimeRange range)
+{
+    guint kept = 0;
+    for (size_t i = 0; i < change_sent_count(change); i++) {
+        Sent sent = g_array_index(change->sent, Sent, i);
+        sent.sum = range_covers(range, sent.times) ? sent.sum : NAN;
+        sent.times = range_intersect(sent.times, range);
+        if (!range_is_empty(sent.times))
+            g_array_index(change->sent, Sent, kept++) = sent;
+    }
+    if (change->sent)
+        g_array_set_size(change->sent, kept);
+}
+
+static bool check_series_rename(Filter *filter, const char *path, GError **error)
+{
+    g_autoptr(Device) device = device_of_series(path);
+    g_autofree char *moved = NULL;
+    return rename_series(filter, device, path_last_node(path), &moved, error);
+}
+
+static bool pass_change(Filter *filter, Change *change, StreamWriter *out, GError **error)
+{
+    trim_sent(change, filter->range);
+    g_autoptr(GPtrArray) selected = change_list_new(), renamed = change_list_new();
+    bool whole = reach_select(filter->selection, change, selected);
+    if (change->kind == CHANGE_SERIES && selected->len > 0 && !check_series_rename(filter, change->path, error))
+        return false;
+    for (size_t i = 0; i < selected->len; i++)
+        whole &= reach_rename(filter->renames, selected->pdata[i], renamed);
+    if (!whole && !change->drop) {
+        g_autofree char *item = change_describe(change);
+        notice(NOTICE_WARNING, "the %s is %s: " REACH_TOO_WIDE, item,
+               renamed->len ? "carried only in part" : "not carried");
+    }
+    for (size_t i = 0; i < renamed->len; i++)
+        if (!stream_write_change(out, renamed->pdata[i], error))
+            return false;
+    return true;
+}
+
 static bool pass(Stage *self, Frame *frame, StreamWriter *out, GError **error)
 {
     Filter *filter = (Filter *)self;
@@ -173,7 +218,8 @@ static bool pass(Stage *self, Frame *frame, StreamWriter *out, GError **error)
     case FRAME_POINTS:
         return pass_points(filter, frame, out, error);
     case FRAME_CHANGE:
-        return pass_deletion(filter, frame->deletion, out, error);
+        return frame->change ? pass_change(filter, frame->change, out, error)
+                             : pass_deletion(filter, frame->deletion, out, error);
     default:
         return stream_write_frame(out, frame, error);
     }

@@ -93,6 +93,7 @@ void frame_free(Frame *frame)
     header_free(frame->header);
     points_free(frame->points);
     deletion_free(frame->deletion);
+    change_free(frame->change);
     mark_free(frame->mark);
     g_free(frame);
 }

@@ -1,6 +1,7 @@
 /* The frames of a stream, as tspipe-stream(5) describes them. */
 #pragma once
 
+#include "model/change.h"
 #include "model/deletion.h"
 #include "model/points.h"
 
@@ -66,7 +67,8 @@ typedef struct {
     GBytes *payload; /* as it was read */
     Header *header;  /* the one member that goes with the kind; an end has none */
     Points *points;
-    Deletion *deletion;
+    Deletion *deletion; /* a FRAME_CHANGE has this or the next */
+    Change *change;
     Mark *mark;
 } Frame;
 

@@ -35,6 +35,7 @@ uint64_t failure_audience(int fd);
 
 void stream_header_write(const Header *header, GByteArray *out);
 void deletion_write(const Deletion *deletion, GByteArray *out);
+void change_write(const Change *change, GByteArray *out);
 void mark_write(const Mark *mark, GByteArray *out);
 void end_write(const End *end, GByteArray *out);
 void points_write(const Points *points, GByteArray *out);
@@ -42,6 +43,10 @@ void points_write(const Points *points, GByteArray *out);
 /* Each fails with PIPE_ERROR_DATA unless the payload is exactly one sound body. */
 Header *stream_header_read(Bytes payload, GError **error);
 Deletion *deletion_read(Bytes payload, GError **error);
+Change *change_read(Bytes payload, GError **error);
 Mark *mark_read(Bytes payload, GError **error);
 bool end_read(Bytes payload, End *end, GError **error);
 Points *points_read(GBytes *payload, GError **error); /* the pages share the payload */
+
+/* Whether a change frame is for change_read(), and not for deletion_read(). */
+bool payload_is_catalog_change(Bytes payload);

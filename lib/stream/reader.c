@@ -175,8 +175,11 @@ static bool parse_body(StreamReader *reader, Frame *frame, GError **error)
         reader->points += frame->points ? points_count(frame->points) : 0;
         return frame->points;
     case FRAME_CHANGE:
-        frame->deletion = deletion_read(bytes_of(frame->payload), error);
-        return frame->deletion;
+        if (payload_is_catalog_change(bytes_of(frame->payload)))
+            frame->change = change_read(bytes_of(frame->payload), error);
+        else
+            frame->deletion = deletion_read(bytes_of(frame->payload), error);
+        return frame->change || frame->deletion;
     case FRAME_MARK:
         frame->mark = mark_read(bytes_of(frame->payload), error);
         return frame->mark;

@@ -148,6 +148,12 @@ bool stream_write_deletion(StreamWriter *writer, const Deletion *deletion, GErro
     return write_frame(writer, FRAME_CHANGE, bytes_of_array(writer->payload), error);
 }
 
+bool stream_write_change(StreamWriter *writer, const Change *change, GError **error)
+{
+    change_write(change, fresh_payload(writer));
+    return write_frame(writer, FRAME_CHANGE, bytes_of_array(writer->payload), error);
+}
+
 bool stream_write_mark(StreamWriter *writer, const Mark *mark, GError **error)
 {
     mark_write(mark, fresh_payload(writer));

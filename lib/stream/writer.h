@@ -17,6 +17,7 @@ void stream_writer_set_codecs(StreamWriter *writer, const CodecChain *codecs);
 bool stream_write_header(StreamWriter *writer, const Header *header, GError **error);
 bool stream_write_points(StreamWriter *writer, const Points *points, GError **error);
 bool stream_write_deletion(StreamWriter *writer, const Deletion *deletion, GError **error);
+bool stream_write_change(StreamWriter *writer, const Change *change, GError **error);
 bool stream_write_mark(StreamWriter *writer, const Mark *mark, GError **error);
 bool stream_write_end(StreamWriter *writer, GError **error);
 

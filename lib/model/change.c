@@ -1,0 +1,215 @@
+#include "model/change.h"
+
+#include "model/path.h"
+
+#define WIDE ".**"
+
+Change *change_new(ChangeKind kind, const char *path)
+{
+    Change *change = g_new0(Change, 1);
+    change->kind = kind;
+    change->path = g_strdup(path);
+    return change;
+}
+
+Change *change_copy(const Change *change)
+{
+    Change *copy = g_memdup2(change, sizeof *change);
+    char **texts[] = { &copy->path, &copy->name, &copy->user, &copy->role, &copy->alias };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    copy->tags = g_strdupv(change->tags);
+    copy->attributes = g_strdupv(change->attributes);
+    copy->removed = g_strdupv(change->removed);
+    copy->sent = change->sent ? g_array_copy(change->sent) : NULL;
+    copy->fields = NULL;
+    for (size_t i = 0; i < change_field_count(change); i++) {
+        const Field *field = &g_array_index(change->fields, Field, i);
+        change_add_field(copy, field->name, field->form);
+    }
+    return copy;
+}
+
+void change_free(Change *change)
+{
+    if (!change)
+        return;
+    g_free(change->path);
+    g_free(change->name);
+    g_free(change->user);
+    g_free(change->role);
+    g_free(change->alias);
+    g_strfreev(change->tags);
+    g_strfreev(change->attributes);
+    g_strfreev(change->removed);
+    g_clear_pointer(&change->fields, g_array_unref);
+    g_clear_pointer(&change->sent, g_array_unref);
+    g_free(change);
+}
+
+GPtrArray *change_list_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
+}
+
+static void clear_field(gpointer field)
+{
+    g_free(((Field *)field)->name);
+}
+
+void change_add_field(Change *change, const char *name, Form form)
+{
+    if (!change->fields) {
+        change->fields = g_array_new(false, false, sizeof(Field));
+        g_array_set_clear_func(change->fields, clear_field);
+    }
+    g_array_append_vals(change->fields, &(Field){ g_strdup(name), form }, 1);
+}
+
+const Field *change_find_field(const Change *change, const char *name)
+{
+    for (size_t i = 0; i < change_field_count(change); i++)
+        if (g_str_equal(g_array_index(change->fields, Field, i).name, name))
+            return &g_array_index(change->fields, Field, i);
+    return NULL;
+}
+
+void change_add_sent(Change *change, Sent sent)
+{
+    if (!change->sent)
+        change->sent = g_array_new(false, false, sizeof(Sent));
+    g_array_append_val(change->sent, sent);
+}
+
+const char *change_kind_name(unsigned kind)
+{
+    static const char *const names[CHANGE_KINDS_END] = {
+        [CHANGE_DATABASE] = "database", [CHANGE_TTL] = "ttl",       [CHANGE_TEMPLATE] = "template",
+        [CHANGE_MOUNT] = "mount",       [CHANGE_SERIES] = "series", [CHANGE_ROLE] = "role",
+        [CHANGE_USER] = "user",         [CHANGE_MEMBER] = "member", [CHANGE_GRANT] = "grant",
+    };
+    return kind < CHANGE_KINDS_END ? names[kind] : NULL;
+}
+
+Scope change_scope(ChangeKind kind)
+{
+    if (kind == CHANGE_DATABASE)
+        return SCOPE_DATABASE;
+    if (kind == CHANGE_TTL)
+        return SCOPE_TTL;
+    return kind <= CHANGE_SERIES ? SCOPE_TIMESERIES : SCOPE_AUTH;
+}
+
+char *change_describe(const Change *change)
+{
+    switch (change->kind) {
+    case CHANGE_TTL:
+        return g_strconcat("TTL on ", change->path, NULL);
+    case CHANGE_TEMPLATE:
+        return g_strconcat("template ", change->name, NULL);
+    case CHANGE_MOUNT:
+        return g_strconcat("setting of template ", change->name, " on ", change->path, NULL);
+    case CHANGE_ROLE:
+        return g_strconcat("role ", change->role, NULL);
+    case CHANGE_USER:
+        return g_strconcat("user ", change->user, NULL);
+    case CHANGE_MEMBER:
+        return g_strconcat("grant of role ", change->role, " to user ", change->user, NULL);
+    case CHANGE_GRANT:
+        return g_strconcat("grant of ", change->name, change->path ? " on " : "", change->path ? change->path : "",
+                           change->user ? " to user " : " to role ", change->user ? change->user : change->role, NULL);
+    default:
+        return g_strconcat(change_kind_name(change->kind), " ", change->path, NULL);
+    }
+}
+
+bool rule_is_wide(const char *rule)
+{
+    return g_str_has_suffix(rule, WIDE);
+}
+
+char *rule_stem(const char *rule)
+{
+    return g_strndup(rule, strlen(rule) - (rule_is_wide(rule) ? strlen(WIDE) : 0));
+}
+
+bool rule_covers(const char *rule, const char *inner)
+{
+    return rule_is_wide(rule) ? strncmp(rule, inner, strlen(rule) - strlen("**")) == 0 : g_str_equal(rule, inner);
+}
+
+/* --- What makes sense --- */
+
+static bool is_name(const char *name)
+{
+    return name && *name && g_utf8_validate(name, -1, NULL);
+}
+
+static bool form_is_sound(Form form)
+{
+    return type_name(form.type) && encoding_name(form.encoding) && compression_name(form.compression);
+}
+
+static bool texts_are_sound(GStrv texts, bool paired)
+{
+    size_t count = 0;
+    for (; texts && texts[count]; count++)
+        if (!g_utf8_validate(texts[count], -1, NULL))
+            return false;
+    return !paired || count % 2 == 0;
+}
+
+static const char *path_fault(const Change *change)
+{
+    bool is_rule = change->kind == CHANGE_TTL || change->kind == CHANGE_GRANT;
+    g_autofree char *stem = is_rule ? rule_stem(change->path) : g_strdup(change->path);
+    g_autofree char *plain = path_parse(stem, NULL);
+    if (!plain || !path_is_within(stem, "root"))
+        return "its path is none, or has a wildcard";
+    if (path_is_internal(plain))
+        return "its path belongs to the server itself";
+    size_t last_at = (size_t)(path_last_node(change->path) - change->path);
+    return last_at > (change->kind == CHANGE_SERIES ? strlen("root.") : 0) ? NULL : "its path is too short";
+}
+
+static bool has_its_names(const Change *change)
+{
+    ChangeKind kind = change->kind;
+    if (kind == CHANGE_GRANT)
+        return is_name(change->name) && !change->name[strspn(change->name, G_CSET_A_2_Z "_")] &&
+               !change->user != !change->role && is_name(change->user ? change->user : change->role);
+
+    bool named = kind == CHANGE_TEMPLATE || kind == CHANGE_MOUNT;
+    bool of_user = kind == CHANGE_USER || kind == CHANGE_MEMBER, of_role = kind == CHANGE_ROLE || kind == CHANGE_MEMBER;
+    return (change->path != NULL) == (kind <= CHANGE_SERIES && kind != CHANGE_TEMPLATE) &&
+           (named ? is_name(change->name) : !change->name) && (of_user ? is_name(change->user) : !change->user) &&
+           (of_role ? is_name(change->role) : !change->role);
+}
+
+static bool is_node(const char *name)
+{
+    return is_name(name) && !name[path_node_length(name)];
+}
+
+const char *change_fault(const Change *change)
+{
+    if (!change_kind_name(change->kind) || !has_its_names(change))
+        return "it lacks a name of its kind, or has one of another";
+    if (!form_is_sound(change->form) || change->ttl_ms < 0)
+        return "its type, encoding, compression or TTL is none";
+    if ((change->alias && !is_name(change->alias)) || !texts_are_sound(change->tags, true) ||
+        !texts_are_sound(change->attributes, true) || !texts_are_sound(change->removed, false))
+        return "its alias, tags or attributes are malformed";
+
+    for (size_t i = 0; i < change_field_count(change); i++) {
+        const Field *field = &g_array_index(change->fields, Field, i);
+        if (!is_node(field->name) || !form_is_sound(field->form))
+            return "one of its fields is malformed";
+    }
+    for (size_t i = 0; i < change_sent_count(change); i++) {
+        const Sent *sent = &g_array_index(change->sent, Sent, i);
+        if (range_is_empty(sent->times) || (i > 0 && sent->times.first <= sent[-1].times.last))
+            return "the times that were sent are out of order";
+    }
+    return change->path ? path_fault(change) : NULL;
+}
