@@ -100,6 +100,8 @@ static bool note_series(char **fields, void *context, GError **error)
     }
     if (!fields[3] || !encoding_parse(fields[3], &series.encoding))
         series.encoding = ENCODING_PLAIN;
+    if (fields[5])
+        compression_parse(fields[5], &series.compression);
     if (!split_series(listing, fields[0], &series, error))
         return false;
 
@@ -116,7 +118,7 @@ static bool note_series(char **fields, void *context, GError **error)
 
 static bool list_from_schema(Listing *listing, GError **error)
 {
-    static const char *const columns[] = { "Timeseries", "Alias", "DataType", "Encoding", "ViewType", NULL };
+    static const char *const columns[] = { "Timeseries", "Alias", "DataType", "Encoding", "ViewType", "Compression", NULL };
     g_autofree char *sql = g_strconcat("SHOW TIMESERIES ", listing->request->pattern, NULL);
     if (!read_alignment(listing, error) || !show_rows(listing->connection, sql, columns, note_series, listing, error) ||
         (listing->postponed->len && !read_alignment(listing, error)))

@@ -10,6 +10,7 @@ typedef struct {
     const char *alias; /* or NULL */
     DataType type;
     Encoding encoding;
+    Compression compression;
     bool aligned;
     bool view;
     bool guessed; /* the login may not read its schema: name and type are right, the rest are defaults */

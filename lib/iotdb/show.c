@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    MAX_FIELDS = 8
+    MAX_FIELDS = 10
 };
 
 static int find_any_column(const Query *query, const char *names)

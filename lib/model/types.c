@@ -62,3 +62,11 @@ bool encoding_parse(const char *name, Encoding *encoding)
         *encoding = (Encoding)code;
     return code >= 0;
 }
+
+bool compression_parse(const char *name, Compression *compression)
+{
+    int code = find_code(compressions, name);
+    if (code >= 0)
+        *compression = (Compression)code;
+    return code >= 0;
+}

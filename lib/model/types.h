@@ -50,6 +50,7 @@ const char *compression_name(unsigned code);
 /* By IoTDB's name, in any case. */
 bool type_parse(const char *name, DataType *type);
 bool encoding_parse(const char *name, Encoding *encoding);
+bool compression_parse(const char *name, Compression *compression);
 
 static inline bool type_is_text(DataType type)
 {

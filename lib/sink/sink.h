@@ -5,6 +5,7 @@
 #include "codec/codec.h"
 #include "iotdb/address.h"
 #include "stream/frame.h"
+#include "track/checkpoint.h"
 
 #include <stdatomic.h>
 
@@ -29,6 +30,7 @@ typedef struct {
     bool resumable;      /* marks are stored, so what was called durable must outlive a failed run */
     bool stdout_taken;   /* by the acknowledgements, so no child may write there */
     const char *rejects; /* the file for refused points, or NULL to fail at the first */
+    Checkpoint *checkpoint; /* where a server's sink notes what it made there; or NULL */
     ConnectOptions connect;
 } SinkOptions;
 

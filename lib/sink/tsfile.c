@@ -36,6 +36,11 @@ static bool check_frame(TsFileSink *sink, const Frame *frame, GError **error)
 {
     if (frame->header)
         return take_header(sink, frame->header, error);
+    if (frame->change) {
+        g_autofree char *item = change_describe(frame->change);
+        return fail(error, PIPE_ERROR_DATA, "%s: a folder of TsFiles takes only points, not the %s", sink->sink.name,
+                    item);
+    }
     if (frame->deletion) {
         g_autofree char *series = device_series_name(frame->deletion->device, frame->deletion->measurement);
         return fail(error, PIPE_ERROR_DATA, "%s: a folder of TsFiles cannot take a delete, as in %s", sink->sink.name,

@@ -43,6 +43,10 @@ static bool take(Dump *self, const Frame *frame, GError **error)
         g_string_append(self->text, "series,time,type,value\n");
     dump->titled = true;
 
+    if (frame->change) {
+        g_autofree char *item = change_describe(frame->change);
+        return fail(error, PIPE_ERROR_DATA, "the stream has the %s, which --format points cannot show", item);
+    }
     if (frame->deletion) {
         g_autofree char *series = device_series_name(frame->deletion->device, frame->deletion->measurement);
         return fail(error, PIPE_ERROR_DATA, "%s: the stream has a delete, which --format points cannot show", series);

@@ -8,7 +8,7 @@
 typedef struct {
     Dump dump;
     GHashTable *devices, *series; /* sets of the names' hashes, which take far less room than the names */
-    uint64_t frames, deletes, size;
+    uint64_t frames, deletes, changes, size;
     Precision precision; /* of the stream that is being read */
     TimeRange times;     /* likewise */
 } Summary;
@@ -57,6 +57,7 @@ static bool take(Dump *self, const Frame *frame, G_GNUC_UNUSED GError **error)
     summary->frames++;
     summary->size += g_bytes_get_size(frame->payload);
     summary->deletes += frame->deletion != NULL;
+    summary->changes += frame->change != NULL;
     if (frame->header)
         take_header(summary, frame->header);
     if (frame->points)
@@ -76,6 +77,8 @@ static void finish(Dump *self)
                            "\nbytes: %" PRIu64 "\n",
                            g_hash_table_size(summary->devices), g_hash_table_size(summary->series), self->points,
                            summary->deletes, summary->frames, summary->size);
+    if (summary->changes > 0)
+        g_string_append_printf(self->text, "schema and auth changes: %" PRIu64 "\n", summary->changes);
 }
 
 static void free_summary(Dump *self)

@@ -1,5 +1,6 @@
 #include "track/checkpoint.h"
 
+#include "track/entries.h"
 #include "track/lock.h"
 
 #include <inttypes.h>
@@ -169,4 +170,28 @@ bool checkpoint_commit(Checkpoint *checkpoint, GError **error)
         if (!track_store_set_fact(checkpoint->store, facts[i][0], facts[i][1], error))
             return false;
     return track_store_commit(checkpoint->store, error);
+}
+
+static bool read_note(G_GNUC_UNUSED Bytes key, Bytes value, void *note)
+{
+    Cursor in = cursor_over(value);
+    *(int64_t *)note = cursor_i64(&in);
+    return cursor_finished(&in);
+}
+
+bool checkpoint_get_note(Checkpoint *checkpoint, const char *item, int64_t *note, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%c%s", ENTRY_NOTE, item);
+    return track_store_scan(checkpoint->store, SCAN_ALL, bytes_of_string(key), bytes_of_string(key), read_note, note,
+                            error);
+}
+
+bool checkpoint_set_note(Checkpoint *checkpoint, const char *item, const int64_t *note, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%c%s", ENTRY_NOTE, item);
+    uint8_t value[sizeof *note];
+    store_be64(value, note ? (uint64_t)*note : 0);
+    checkpoint->changed = true;
+    return track_store_put(checkpoint->store, bytes_of_string(key), note ? &(Bytes){ value, sizeof value } : NULL,
+                           error);
 }

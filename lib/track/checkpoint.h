@@ -27,3 +27,8 @@ bool checkpoint_counts(const Mark *mark);
 /* What was stored is durable after a commit. */
 bool checkpoint_store(Checkpoint *checkpoint, const Mark *mark, GError **error);
 bool checkpoint_commit(Checkpoint *checkpoint, GError **error);
+
+/* What the sink must remember of an item of the target's catalogue. A get leaves `note` as it is if there is none; a
+ * NULL `note` removes it. */
+bool checkpoint_get_note(Checkpoint *checkpoint, const char *item, int64_t *note, GError **error);
+bool checkpoint_set_note(Checkpoint *checkpoint, const char *item, const int64_t *note, GError **error);

@@ -9,7 +9,12 @@ typedef enum {
     ENTRY_STANDING = 's', /* series, first time of a period */
     ENTRY_PERIOD = 'p',   /* first time */
     ENTRY_INTENT = 'i',   /* run, number */
-    ENTRY_ROTATION = 'r'
+    ENTRY_ROTATION = 'r',
+
+    /* These have no time. */
+    ENTRY_ITEM = 'c',        /* the name of an item of the catalogue */
+    ENTRY_ITEM_INTENT = 'd', /* run, number */
+    ENTRY_NOTE = 'n'         /* the name of an item; the sink's own */
 } EntryKind;
 
 /* Names a series in keys. No id is the start of another. */

@@ -12,7 +12,7 @@ bool target_is_acks(const char *target)
 
 static bool write_frame(Sink *self, Frame *frame, uint64_t ticket, GError **error)
 {
-    if (frame->points || frame->deletion)
+    if (frame->points || frame->kind == FRAME_CHANGE)
         return fail(error, PIPE_ERROR_DATA, "acks: takes only acknowledgements, and this stream holds data");
     ((AcksSink *)self)->taken = ticket;
     return true;

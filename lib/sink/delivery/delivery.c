@@ -173,7 +173,7 @@ static bool take_frame(Delivery *delivery, Frame *frame, GError **error)
     if (frame->mark && frame->mark->intent) {
         if (!record(delivery, frame->mark, error) || !commit(delivery, error))
             return false;
-    } else if (frame->mark || frame->deletion) {
+    } else if (frame->mark || frame->kind == FRAME_CHANGE) {
         await_durable(delivery, frame);
     }
     Sink *sink = delivery->destination.sink;

@@ -55,6 +55,7 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
     SinkOptions *sink_options = &destination->options;
     *sink_options = options->sink;
     sink_options->codecs = *stream_codecs;
+    sink_options->checkpoint = destination->checkpoint;
     if (header->following && sink_options->connect.retry_seconds == RETRY_DEFAULT)
         sink_options->connect.retry_seconds = INFINITY;
     /* New rows queue behind the history that the batches hold, so those hold only what their delay lets through. */

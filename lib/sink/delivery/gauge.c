@@ -65,7 +65,7 @@ void gauge_receive(Gauge *gauge, const Frame *frame)
         gauge->following = frame->header->following;
     if (frame->points)
         gauge->received += points_count(frame->points);
-    gauge->changes += frame->deletion != NULL;
+    gauge->changes += frame->kind == FRAME_CHANGE;
     if (mark) {
         gauge->fraction = mark->total ? MIN((double)mark->done / (double)mark->total, 1) : -1;
         gauge->marked = gauge->received;

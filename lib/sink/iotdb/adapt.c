@@ -215,3 +215,16 @@ void adapt_deletion(Deletion *deletion, Precision from, Precision to)
     }
     g_array_set_size(deletion->kept, count);
 }
+
+void adapt_sent(Change *change, Precision from, Precision to)
+{
+    guint count = 0;
+    for (size_t i = 0; i < change_sent_count(change); i++) {
+        Sent sent = g_array_index(change->sent, Sent, i);
+        sent.times = convert_range(sent.times, from, to);
+        if (!range_is_empty(sent.times))
+            g_array_index(change->sent, Sent, count++) = sent;
+    }
+    if (change->sent)
+        g_array_set_size(change->sent, count);
+}

@@ -27,5 +27,8 @@ Points *adapt_points(const Points *points, const Adaptation *adaptation, GError 
 /* Changes its times to another precision. Its range may become empty. */
 void adapt_deletion(Deletion *deletion, Precision from, Precision to);
 
+/* The same for what a dropped series was sent. */
+void adapt_sent(Change *change, Precision from, Precision to);
+
 /* Why nothing may be written or deleted under this name, or NULL. */
 const char *adapt_name_fault(const Device *device, const char *measurement);

@@ -1,6 +1,7 @@
 /* iotdb:// vets each frame, fits it to the target, and hands it to the lanes. */
 #include "base/limits.h"
 #include "model/path.h"
+#include "sink/iotdb/catalog/queue.h"
 #include "sink/iotdb/flush.h"
 #include "sink/iotdb/lanes.h"
 #include "sink/iotdb/self_copy.h"
@@ -19,6 +20,7 @@ typedef struct {
     Courier *courier; /* for statements; the points go by the lanes */
     Schema *schema;
     Lanes *lanes;
+    ChangeQueue *changes;
     GHashTable *reported; /* the series that a check has named */
     GHashTable *written;  /* as for courier_flush(): the first two nodes of each device */
 
@@ -120,11 +122,29 @@ static bool vet_deletion(const IotdbSink *sink, const Deletion *deletion, GError
                           deletion->device->name, deletion->measurement, fault);
 }
 
+/* On the server that it was read from, an item that no rename has moved is the source's own. */
+static bool concerns_target(const IotdbSink *sink, const Change *change)
+{
+    return !sink->same_server || change->renamed;
+}
+
+static bool check_change(IotdbSink *sink, const Change *change, GPtrArray *clashes, GError **error)
+{
+    g_autofree char *clash = NULL;
+    if (concerns_target(sink, change) && !change_queue_check(sink->changes, change, &clash, error))
+        return false;
+    if (clash && g_hash_table_add(sink->reported, g_strdup(change->path ? change->path : change->name)))
+        g_ptr_array_add(clashes, g_steal_pointer(&clash));
+    return true;
+}
+
 static bool iotdb_check(Sink *self, const Frame *frame, GPtrArray *clashes, SinkTotals *found, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
     if (!vet(sink, frame, error))
         return false;
+    if (frame->change)
+        return check_change(sink, frame->change, clashes, error);
     if (!frame->points)
         return !frame->deletion || vet_deletion(sink, frame->deletion, error);
     g_autoptr(Points) fitted = fit(sink, frame->points, note_clash, &(Check){ sink, clashes, found }, found, error);
@@ -173,11 +193,28 @@ static bool write_deletion(IotdbSink *sink, Frame *frame, GError **error)
     return lanes_add_deletion(sink->lanes, g_steal_pointer(&deletion), sink->ticket, error);
 }
 
+/* Changes to the catalogue are a barrier: all points before them have arrived, and none after them has left. */
+static bool apply_changes(IotdbSink *sink, GError **error)
+{
+    return change_queue_pending(sink->changes) == UINT64_MAX ||
+           (lanes_drain(sink->lanes, error) && change_queue_apply(sink->changes, error));
+}
+
+static bool write_change(IotdbSink *sink, Frame *frame, GError **error)
+{
+    if (!frame->change)
+        return (frame->mark && frame->mark->intent) || apply_changes(sink, error);
+    adapt_sent(frame->change, precision_of_stream(sink), sink->target.rules.precision);
+    if (concerns_target(sink, frame->change))
+        change_queue_add(sink->changes, g_steal_pointer(&frame->change), sink->ticket);
+    return true;
+}
+
 static bool iotdb_write(Sink *self, Frame *frame, uint64_t ticket, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
     sink->ticket = ticket;
-    if (!vet(sink, frame, error) || (frame->points && !write_points(sink, frame->points, error)) ||
+    if (!vet(sink, frame, error) || !write_change(sink, frame, error) || (frame->points && !write_points(sink, frame->points, error)) ||
         (frame->deletion && !write_deletion(sink, frame, error)))
         return false;
     if (frame->header && sink->target.rejects && !rejects_begin(sink->target.rejects, frame->header, error))
@@ -199,14 +236,16 @@ static bool advance(IotdbSink *sink, bool last, GError **error)
             return false;
         sink->rejects_synced_at = g_get_monotonic_time();
     }
-    sink->durable = MIN(sink->taken, pending - 1);
+    sink->durable = MIN(sink->taken, MIN(pending, change_queue_pending(sink->changes)) - 1);
     return sound;
 }
 
 static bool iotdb_poll(Sink *self, uint64_t *durable, GError **error)
 {
-    bool sound = advance((IotdbSink *)self, false, error);
-    *durable = ((IotdbSink *)self)->durable;
+    IotdbSink *sink = (IotdbSink *)self;
+    bool sound = !change_queue_is_due(sink->changes) || apply_changes(sink, error);
+    sound = advance(sink, false, sound ? error : NULL) && sound;
+    *durable = sink->durable;
     return sound;
 }
 
@@ -222,10 +261,15 @@ static bool attempt_last_flush(Connection *connection, void *context, G_GNUC_UNU
 static bool iotdb_finish(Sink *self, bool whole, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
-    bool drained = lanes_drain(sink->lanes, error);
+    bool drained = lanes_drain(sink->lanes, error) && apply_changes(sink, error);
     if (whole && drained && sink->target.rules.tsfile_version && self->totals.requests > 0)
         server_run(sink->courier->server, attempt_last_flush, sink, NULL);
-    return advance(sink, true, drained ? error : NULL) && drained;
+    if (!advance(sink, true, drained ? error : NULL) || !drained)
+        return false;
+    unsigned clashes = change_queue_clashes(sink->changes);
+    return !whole || clashes == 0 || self->totals.rejected > 0 ||
+           fail(error, PIPE_ERROR_DATA, "%s: %u definitions clash with the target, and were left out", self->name,
+                clashes);
 }
 
 static void iotdb_free(Sink *self)
@@ -233,6 +277,7 @@ static void iotdb_free(Sink *self)
     IotdbSink *sink = (IotdbSink *)self;
     g_clear_pointer(&sink->lanes, lanes_free);
     rejects_free(sink->target.rejects);
+    change_queue_free(sink->changes);
     schema_free(sink->schema);
     courier_free(sink->courier);
     g_hash_table_unref(sink->reported);
@@ -311,6 +356,7 @@ Sink *iotdb_sink_open(const char *address, const SinkOptions *options, GError **
     g_mutex_init(&sink->target.flushing);
     sink->courier = courier_new(&sink->target, server);
     sink->schema = schema_new(server);
+    sink->changes = change_queue_new(sink->courier, sink->schema);
     sink->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sink->written = touched_new();
 

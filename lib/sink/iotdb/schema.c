@@ -92,6 +92,12 @@ void schema_refresh(Schema *schema)
     schema->round_series = 0;
 }
 
+void schema_forget(Schema *schema)
+{
+    g_hash_table_remove_all(schema->devices);
+    schema_refresh(schema);
+}
+
 static KnownDevice *ensure_device(Schema *schema, const char *path)
 {
     KnownDevice *device = g_hash_table_lookup(schema->devices, path);
@@ -109,7 +115,7 @@ static void note_listed(const CatalogSeries *series, void *context)
     if (!series->view && !series->guessed)
         device->alignment = alignment_of(series->aligned);
     known_device_put(device, series->name,
-                     (KnownSeries){ series->view ? NAME_VIEW : NAME_SERIES, series->type, series->encoding, 0 });
+                     (KnownSeries){ series->view ? NAME_VIEW : NAME_SERIES, series->type, series->encoding, 0, series->compression });
     if (series->alias)
         known_device_put(device, series->alias, (KnownSeries){ .kind = NAME_ALIAS });
     schema->round_series++;
@@ -194,17 +200,21 @@ KnownDevice *schema_device(Schema *schema, const char *path, GError **error)
     return device;
 }
 
+void schema_plan_series(Schema *schema, KnownDevice *device, const char *name, Form form)
+{
+    known_device_put(device, name,
+                     (KnownSeries){ NAME_SERIES, form.type, form.encoding, schema->round, form.compression });
+    schema->round_series++;
+}
+
 void schema_plan(Schema *schema, KnownDevice *device, const Points *points)
 {
     if (g_hash_table_size(device->series) == 0 && points->columns->len > 0)
         device->alignment = alignment_of(points->time_pages != NULL);
     for (guint c = 0; c < points->columns->len; c++) {
         const Column *column = points_column(points, c);
-        if (g_hash_table_contains(device->series, column->name))
-            continue;
-        known_device_put(device, column->name,
-                         (KnownSeries){ NAME_SERIES, column->type, ENCODING_PLAIN, schema->round });
-        schema->round_series++;
+        if (!g_hash_table_contains(device->series, column->name))
+            schema_plan_series(schema, device, column->name, (Form){ .type = column->type });
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "iotdb/catalog.h"
+#include "model/change.h"
 #include "model/points.h"
 
 typedef enum {
@@ -26,6 +27,7 @@ typedef struct {
     DataType type;
     Encoding encoding;
     unsigned planned_in; /* the round in which we took it on; 0 once the catalog has listed it */
+    Compression compression;
 } KnownSeries;
 
 typedef struct {
@@ -53,8 +55,13 @@ KnownDevice *schema_device(Schema *schema, const char *path, GError **error);
 /* Notes that sending `points` will create the series that their `device` lacks. */
 void schema_plan(Schema *schema, KnownDevice *device, const Points *points);
 
+void schema_plan_series(Schema *schema, KnownDevice *device, const char *name, Form form);
+
 /* How many of the points, whose times are in the target's precision, its TTL hides. */
 bool schema_count_expired(Schema *schema, const Points *points, uint64_t *count, GError **error);
 
 /* Begins a new round, in which the catalog is read again. It also does so by itself, when old or large. */
 void schema_refresh(Schema *schema);
+
+/* The same when nothing is on its way, so that the catalog alone counts. */
+void schema_forget(Schema *schema);

@@ -72,12 +72,14 @@ bool self_copy_check(const char *target, const Frame *frame, GError **error)
     if (frame->header)
         return check_renames(target, frame->header->renames, error);
 
-    const Device *unmoved = NULL;
+    const char *unmoved = NULL;
     if (frame->points && !frame->points->renamed)
-        unmoved = frame->points->device;
+        unmoved = frame->points->device->name;
     if (frame->deletion && !frame->deletion->renamed)
-        unmoved = frame->deletion->device;
+        unmoved = frame->deletion->device->name;
+    if (frame->change && frame->change->kind == CHANGE_SERIES && !frame->change->renamed)
+        unmoved = frame->change->path;
     return !unmoved || fail(error, PIPE_ERROR_USAGE,
                             "%s is the server that the stream was read from, and no --rename moves %s" WAY_OUT, target,
-                            unmoved->name);
+                            unmoved);
 }

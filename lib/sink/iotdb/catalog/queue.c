@@ -1,0 +1,129 @@
+#include "sink/iotdb/catalog/queue.h"
+
+#include "model/path.h"
+#include "sink/iotdb/catalog/applier.h"
+
+#define FULL_CHANGES 20000
+#define QUIET_MICROSECONDS 50000
+
+struct ChangeQueue {
+    Applier applier;
+    GPtrArray *changes;
+    uint64_t first_ticket;
+    int64_t added_at;
+    GError *failure;
+    GHashTable *checked_drops; /* the names of the templates that a check has seen dropped */
+};
+
+ChangeQueue *change_queue_new(Courier *courier, Schema *schema)
+{
+    ChangeQueue *queue = g_new(ChangeQueue, 1);
+    *queue = (ChangeQueue){
+        .applier = { courier, schema, .notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) },
+        .changes = change_list_new(),
+        .checked_drops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    return queue;
+}
+
+void change_queue_free(ChangeQueue *queue)
+{
+    g_hash_table_unref(queue->applier.notes);
+    g_hash_table_unref(queue->applier.told);
+    g_hash_table_unref(queue->checked_drops);
+    g_ptr_array_unref(queue->changes);
+    g_clear_error(&queue->failure);
+    g_free(queue);
+}
+
+void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket)
+{
+    if (queue->changes->len == 0)
+        queue->first_ticket = ticket;
+    queue->added_at = g_get_monotonic_time();
+    g_ptr_array_add(queue->changes, change);
+}
+
+uint64_t change_queue_pending(const ChangeQueue *queue)
+{
+    return queue->changes->len ? queue->first_ticket : UINT64_MAX;
+}
+
+bool change_queue_is_due(const ChangeQueue *queue)
+{
+    return queue->changes->len >= FULL_CHANGES ||
+           (queue->changes->len > 0 && g_get_monotonic_time() - queue->added_at >= QUIET_MICROSECONDS);
+}
+
+unsigned change_queue_clashes(const ChangeQueue *queue)
+{
+    return queue->applier.clashes;
+}
+
+/* A run names no item twice, so that one look at the target serves for all of it. */
+static Run run_from(const GPtrArray *changes, size_t start)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Run run = { (const Change *const *)changes->pdata + start, 0 };
+    for (; start + run.count < changes->len; run.count++) {
+        const Change *next = run.changes[run.count];
+        if (next->kind != run.changes[0]->kind || next->drop != run.changes[0]->drop ||
+            !g_hash_table_add(names, change_describe(next)))
+            break;
+    }
+    return run;
+}
+
+static bool apply_run(Applier *applier, Run run, GError **error)
+{
+    static const RunAttempt attempts[] = { [CHANGE_DATABASE] = apply_databases,
+                                           [CHANGE_TTL] = apply_ttls,
+                                           [CHANGE_TEMPLATE] = apply_templates,
+                                           [CHANGE_MOUNT] = apply_mounts };
+    const Change *first = run.changes[0];
+    if (first->kind == CHANGE_SERIES)
+        return first->drop ? drop_series(applier, run, error) : make_series(applier, run, error);
+    if (first->kind > CHANGE_SERIES)
+        return applier_attempt(applier, apply_auth, run, NULL, error);
+    schema_forget(applier->schema);
+    return applier_attempt(applier, attempts[first->kind], run, NULL, error);
+}
+
+bool change_queue_apply(ChangeQueue *queue, GError **error)
+{
+    for (size_t done = 0; done < queue->changes->len && !queue->failure;) {
+        Run run = run_from(queue->changes, done);
+        apply_run(&queue->applier, run, &queue->failure);
+        done += run.count;
+    }
+    if (queue->failure)
+        g_propagate_error(error, g_error_copy(queue->failure));
+    else
+        g_ptr_array_set_size(queue->changes, 0);
+    return !queue->failure;
+}
+
+/* A check takes it that a drop will succeed. */
+static bool check_series_drop(Schema *schema, const Change *series, GError **error)
+{
+    g_autofree char *device = series_device(series);
+    KnownDevice *known = schema_device(schema, device, error);
+    if (known)
+        g_hash_table_remove(known->series, path_last_node(series->path));
+    return known;
+}
+
+bool change_queue_check(ChangeQueue *queue, const Change *change, char **clash, GError **error)
+{
+    bool aligned;
+    if (change->kind == CHANGE_SERIES)
+        return change->drop ? check_series_drop(queue->applier.schema, change, error)
+                            : plan_series(&queue->applier, change, &aligned, clash, error);
+    if (change->kind != CHANGE_TEMPLATE)
+        return true;
+    if (change->drop)
+        g_hash_table_add(queue->checked_drops, g_strdup(change->name));
+    return g_hash_table_contains(queue->checked_drops, change->name) ||
+           applier_attempt(&queue->applier, check_template, (Run){ &change, 1 }, (void *)clash, error);
+}
