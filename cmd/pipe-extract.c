@@ -17,7 +17,7 @@ typedef struct {
     bool sealed_only, forwarding;
     int precision;
 
-    const char *checkpoint, *inclusion;
+    const char *checkpoint, *inclusion, *exclusion;
     double reread_percent;
 
     bool follow, streaming;
@@ -54,8 +54,10 @@ static const Option change_options[] = {
     { "checkpoint", OPTION_TEXT, offsetof(Arguments, checkpoint), "FILE",
       .help = "Write only what is new, late or overwritten since pipe-send --checkpoint FILE last recorded." },
     { "inclusion", OPTION_TEXT, offsetof(Arguments, inclusion), "LIST",
-      .help = "data.insert, the default, carries points. data.delete, or data, also carries the deletes of points "
-              "that were sent." },
+      .help = "What to carry: all, data, data.insert, data.delete, schema, schema.database, schema.timeseries, "
+              "schema.ttl or auth, parted by commas. Default: data.insert." },
+    { "exclusion", OPTION_TEXT, offsetof(Arguments, exclusion), "LIST",
+      .help = "Scopes to leave out of the inclusion." },
     { "reread-percent", OPTION_NUMBER, offsetof(Arguments, reread_percent), "N", .most = 100,
       .help = "By query, read this share of the numbers again in turn, though their statistics are unchanged; at "
               "least 2 million points, unless N is 0. Default: 2." },
@@ -94,20 +96,23 @@ static const Command command = {
 
 static bool read_inclusion(ExtractOptions *options, GError **error)
 {
-    g_auto(GStrv) scopes = g_strsplit(given.inclusion, ",", 0);
-    for (char **scope = scopes; *scope; scope++) {
-        g_autofree char *name = g_ascii_strdown(g_strstrip(*scope), -1);
-        if (g_str_equal(name, "data") || g_str_equal(name, "data.delete"))
-            options->deletes = true;
-        else if (!g_str_equal(name, "data.insert"))
-            return fail(error, PIPE_ERROR_USAGE,
-                        "--inclusion takes data, data.insert or data.delete, not '%s'; schema and auth are not carried",
-                        *scope);
-    }
-    if (options->deletes && !given.checkpoint && !given.follow)
+    if (!scopes_parse(given.inclusion, given.exclusion, &options->scopes, error))
+        return false;
+    bool served = address_is_server(options->addresses[0]), tracked = given.checkpoint || given.follow;
+    if ((options->scopes & SCOPE_CATALOG) && !served)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "schema and auth need a running server as the source: files hold only points");
+    if (options->scopes == SCOPE_DELETE)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "data.delete alone carries nothing: deletes apply only to points that were sent");
+    if (!(options->scopes & SCOPE_DELETE))
+        return true;
+
+    if (!tracked && scopes_list_names(given.inclusion, SCOPE_DELETE))
         return fail(error, PIPE_ERROR_USAGE,
                     "deletes need --checkpoint or --follow: they are found by comparing with what was sent");
-    return !options->deletes || address_is_server(options->addresses[0]) ||
+    options->deletes = tracked && (options->scopes & SCOPE_INSERT);
+    return !options->deletes || served ||
            fail(
                error, PIPE_ERROR_USAGE,
                "deletes need a running server as the source: files cannot tell a delete from expiry or a removed file");

@@ -118,7 +118,8 @@ static bool note_series(char **fields, void *context, GError **error)
 
 static bool list_from_schema(Listing *listing, GError **error)
 {
-    static const char *const columns[] = { "Timeseries", "Alias", "DataType", "Encoding", "ViewType", "Compression", NULL };
+    static const char *const columns[] = { "Timeseries", "Alias",       "DataType", "Encoding",
+                                           "ViewType",   "Compression", NULL };
     g_autofree char *sql = g_strconcat("SHOW TIMESERIES ", listing->request->pattern, NULL);
     if (!read_alignment(listing, error) || !show_rows(listing->connection, sql, columns, note_series, listing, error) ||
         (listing->postponed->len && !read_alignment(listing, error)))

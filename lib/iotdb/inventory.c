@@ -194,7 +194,9 @@ bool inventory_principals(Connection *connection, GPtrArray *items, char **admin
 
 bool inventory_members(Connection *connection, const char *user, const char *role, GPtrArray *items, GError **error)
 {
-    Listing listing = { connection, items, { .kind = CHANGE_MEMBER, .user = (char *)user, .role = (char *)role }, NULL };
+    Listing listing = {
+        connection, items, { .kind = CHANGE_MEMBER, .user = (char *)user, .role = (char *)role }, NULL
+    };
     return user ? list(&listing, "LIST ROLE OF USER ", user, COLUMNS("Role"), note_role, error)
                 : list(&listing, "LIST USER OF ROLE ", role, COLUMNS("User", "UserId"), note_user, error);
 }
@@ -259,7 +261,9 @@ bool inventory_table_grants(Connection *connection, const GPtrArray *principals,
         connection_open(connection->login, connection->node, DIALECT_TABLE, connection->rpc.transport->watch, error);
     for (size_t i = 0; tables && i < principals->len; i++) {
         const Change *item = principals->pdata[i];
-        Listing listing = { tables, descriptions, { .kind = CHANGE_GRANT, .user = item->user, .role = item->role }, NULL };
+        Listing listing = {
+            tables, descriptions, { .kind = CHANGE_GRANT, .user = item->user, .role = item->role }, NULL
+        };
         g_autofree char *name = enclose(item->user ? item->user : item->role, "\"", "\"\"");
         g_autofree char *sql = g_strconcat("LIST PRIVILEGES OF ", item->user ? "USER " : "ROLE ", name, NULL);
         /* 2.0.1 has tables, but no grants on them. */

@@ -72,6 +72,8 @@ static Verdict judge(int32_t code, const char *message, bool has_parts)
 {
     if (code == STATUS_CODE_SUCCESS || code == STATUS_CODE_REDIRECT || (code == CODE_SEVERAL && has_parts))
         return VERDICT_DONE;
+    if (code == CODE_HARMLESS_CONFLICT && g_str_has_prefix(message, "template is in use on"))
+        return VERDICT_DONE;
     /* The server calls it harmless to drop a column of the wrong type, as it does for rows past their TTL. */
     if (code == CODE_HARMLESS_CONFLICT)
         return strstr(message, "ttl time bound") && !strstr(message, "registered type") ? VERDICT_DONE

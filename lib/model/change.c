@@ -91,7 +91,7 @@ const char *change_kind_name(unsigned kind)
     return kind < CHANGE_KINDS_END ? names[kind] : NULL;
 }
 
-Scope change_scope(ChangeKind kind)
+ScopeFlag change_scope(ChangeKind kind)
 {
     if (kind == CHANGE_DATABASE)
         return SCOPE_DATABASE;

@@ -89,7 +89,7 @@ static inline size_t change_sent_count(const Change *change)
 
 /* NULL for a number that is no kind. */
 const char *change_kind_name(unsigned kind);
-Scope change_scope(ChangeKind kind);
+ScopeFlag change_scope(ChangeKind kind);
 
 /* Names the item, as in "series root.a.b". No two items have the same name. */
 char *change_describe(const Change *change);

@@ -64,7 +64,7 @@ bool scopes_parse(const char *inclusion, const char *exclusion, Scopes *scopes, 
     return *scopes || fail(error, PIPE_ERROR_USAGE, "the exclusion leaves nothing of the inclusion");
 }
 
-bool scopes_list_names(const char *list, Scope scope)
+bool scopes_list_names(const char *list, ScopeFlag scope)
 {
     g_auto(GStrv) words = g_strsplit(list ? list : "", ",", 0);
     for (char **word = words; *word; word++)

@@ -15,9 +15,9 @@ typedef enum {
     SCOPE_SCHEMA = SCOPE_DATABASE | SCOPE_TIMESERIES | SCOPE_TTL,
     SCOPE_CATALOG = SCOPE_SCHEMA | SCOPE_AUTH,
     SCOPE_ALL = SCOPE_DATA | SCOPE_CATALOG
-} Scope;
+} ScopeFlag;
 
-typedef unsigned Scopes; /* a set of Scope bits */
+typedef unsigned Scopes; /* a set of ScopeFlag bits */
 
 /* Reads two lists of names parted by commas, in any case. A NULL inclusion is data.insert; the exclusion may be NULL or
  * empty. data.delete brings data.insert with it unless that is excluded. Errors are PIPE_ERROR_USAGE: an unknown name,
@@ -25,7 +25,7 @@ typedef unsigned Scopes; /* a set of Scope bits */
 bool scopes_parse(const char *inclusion, const char *exclusion, Scopes *scopes, GError **error);
 
 /* Whether the list gives this very name, not just one that covers it. */
-bool scopes_list_names(const char *list, Scope scope);
+bool scopes_list_names(const char *list, ScopeFlag scope);
 
 /* The shortest list that stands for the set. */
 char *scopes_text(Scopes scopes);

@@ -27,9 +27,9 @@ typedef struct {
     unsigned connections;    /* at least 1 */
     unsigned tsfile_version; /* 3 or 4; 0 for the newest that the target reads */
     bool allow_same_server;
-    bool resumable;      /* marks are stored, so what was called durable must outlive a failed run */
-    bool stdout_taken;   /* by the acknowledgements, so no child may write there */
-    const char *rejects; /* the file for refused points, or NULL to fail at the first */
+    bool resumable;         /* marks are stored, so what was called durable must outlive a failed run */
+    bool stdout_taken;      /* by the acknowledgements, so no child may write there */
+    const char *rejects;    /* the file for refused points, or NULL to fail at the first */
     Checkpoint *checkpoint; /* where a server's sink notes what it made there; or NULL */
     ConnectOptions connect;
 } SinkOptions;

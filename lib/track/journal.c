@@ -61,6 +61,11 @@ bool journal_scan(Journal *journal, ScanKind scan, EntryKind kind, GBytes *owner
                             context, error);
 }
 
+bool journal_scan_keys(Journal *journal, Bytes low, Bytes high, EntryVisit visit, void *context, GError **error)
+{
+    return track_store_scan(journal->store, SCAN_ALL, low, high, visit, context, error);
+}
+
 static bool copy_key(Bytes key, G_GNUC_UNUSED Bytes value, void *copy)
 {
     *(GBytes **)copy = g_bytes_new(key.data, key.size);

@@ -20,6 +20,9 @@ bool journal_put(Journal *journal, Bytes key, const Bytes *value, GError **error
 bool journal_scan(Journal *journal, ScanKind scan, EntryKind kind, GBytes *owner, TimeRange times, EntryVisit visit,
                   void *context, GError **error);
 
+/* Visits the entries from `low` to `high`, both included. */
+bool journal_scan_keys(Journal *journal, Bytes low, Bytes high, EntryVisit visit, void *context, GError **error);
+
 /* Sets `key` to the lowest key of its kind that is above `after`, or to NULL. `after` may be just the kind. */
 bool journal_next_key(Journal *journal, Bytes after, GBytes **key, GError **error);
 

@@ -94,7 +94,7 @@ static void test_case(const void *test)
 static void test_fitting_points_are_not_decoded(void)
 {
     g_autoptr(KnownDevice) known = known_device_new();
-    known_device_put(known, "v", (KnownSeries){ NAME_SERIES, TYPE_INT64, ENCODING_PLAIN, 0 });
+    known_device_put(known, "v", (KnownSeries){ NAME_SERIES, TYPE_INT64, .encoding = ENCODING_PLAIN });
     g_autoptr(Points) points = sample_run("root.a.d", false, 0, 10, 1);
     Adaptation adaptation = { &(TargetRules){ PRECISION_MS, 4, 1000 }, PRECISION_MS, known, NULL, NULL };
     g_autoptr(Points) accepted = adapt_points(points, &adaptation, NULL);

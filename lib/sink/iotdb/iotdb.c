@@ -214,7 +214,8 @@ static bool iotdb_write(Sink *self, Frame *frame, uint64_t ticket, GError **erro
 {
     IotdbSink *sink = (IotdbSink *)self;
     sink->ticket = ticket;
-    if (!vet(sink, frame, error) || !write_change(sink, frame, error) || (frame->points && !write_points(sink, frame->points, error)) ||
+    if (!vet(sink, frame, error) || !write_change(sink, frame, error) ||
+        (frame->points && !write_points(sink, frame->points, error)) ||
         (frame->deletion && !write_deletion(sink, frame, error)))
         return false;
     if (frame->header && sink->target.rejects && !rejects_begin(sink->target.rejects, frame->header, error))

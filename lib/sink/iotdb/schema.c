@@ -115,7 +115,8 @@ static void note_listed(const CatalogSeries *series, void *context)
     if (!series->view && !series->guessed)
         device->alignment = alignment_of(series->aligned);
     known_device_put(device, series->name,
-                     (KnownSeries){ series->view ? NAME_VIEW : NAME_SERIES, series->type, series->encoding, 0, series->compression });
+                     (KnownSeries){ series->view ? NAME_VIEW : NAME_SERIES, series->type, series->encoding, 0,
+                                    series->compression });
     if (series->alias)
         known_device_put(device, series->alias, (KnownSeries){ .kind = NAME_ALIAS });
     schema->round_series++;

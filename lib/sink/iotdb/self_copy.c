@@ -79,7 +79,7 @@ bool self_copy_check(const char *target, const Frame *frame, GError **error)
         unmoved = frame->deletion->device->name;
     if (frame->change && frame->change->kind == CHANGE_SERIES && !frame->change->renamed)
         unmoved = frame->change->path;
-    return !unmoved || fail(error, PIPE_ERROR_USAGE,
-                            "%s is the server that the stream was read from, and no --rename moves %s" WAY_OUT, target,
-                            unmoved);
+    return !unmoved ||
+           fail(error, PIPE_ERROR_USAGE,
+                "%s is the server that the stream was read from, and no --rename moves %s" WAY_OUT, target, unmoved);
 }

@@ -76,13 +76,27 @@ static Source *open_source(const ExtractOptions *options, const SourceOptions *s
     }
 }
 
-static bool look_once(Source *source, const Selection *selection, GError **error)
+/* The catalogue is read last, so that it has every series that the source has found. `mirror` may be NULL. */
+static bool look_once(const ExtractOptions *options, Source *source, Mirror *mirror, GError **error)
 {
-    return source->ops->look(source, error) && check_dates_apply(source, selection, error);
+    if ((options->scopes & SCOPE_INSERT) &&
+        !(source->ops->look(source, error) && check_dates_apply(source, options->source.selection, error)))
+        return false;
+    return !mirror || mirror_update(mirror, error);
+}
+
+/* Users and TTLs are worth a run whatever the paths hold. */
+static bool note_matched(const ExtractOptions *options, Source *source, const Mirror *mirror)
+{
+    source->matched |= (mirror && mirror_has_matched(mirror)) ||
+                       !(options->scopes & (SCOPE_INSERT | SCOPE_DATABASE | SCOPE_TIMESERIES));
+    return true;
 }
 
 static bool follow(const ExtractOptions *options, Tracker *tracker, Source *source, GError **error)
 {
+    if (!(options->scopes & SCOPE_INSERT))
+        return follow_catalog(tracker, error);
     if (source->ops->find_newest)
         return follow_server(tracker, source, NULL, error);
     if (!options->source.data_dir || !options->streaming)
@@ -109,15 +123,24 @@ static bool run_tracked(const ExtractOptions *options, Source *source, Header *h
 
     tracker.measured = source;
     g_autoptr(Sweep) sweep = sweep_new(&tracker, source, AUDIT_THOROUGH);
-    return look_once(source, options->source.selection, error) && sweep_finish(sweep, error);
+    return look_once(options, source, tracker.mirror, error) &&
+           (options->scopes & SCOPE_INSERT ? sweep_finish(sweep, error) : tracker_send(&tracker, true, error)) &&
+           note_matched(options, source, tracker.mirror);
 }
 
-static bool run_untracked(const Selection *selection, Source *source, const Header *header, StreamWriter *out,
+static bool run_untracked(const ExtractOptions *options, Source *source, const Header *header, StreamWriter *out,
                           GError **error)
 {
+    g_autoptr(Mirror) mirror = NULL;
+    if ((options->scopes & SCOPE_CATALOG) &&
+        !(mirror = mirror_open(&(MirrorOptions){ options->addresses[0], &options->source, options->scopes, .out = out },
+                               error)))
+        return false;
     TimeRange range;
-    return selection_range(selection, source->precision, &range, error) && stream_write_header(out, header, error) &&
-           look_once(source, selection, error) && pass_run(source, range, out, error);
+    return selection_range(options->source.selection, source->precision, &range, error) &&
+           stream_write_header(out, header, error) && look_once(options, source, mirror, error) &&
+           (!(options->scopes & SCOPE_INSERT) || pass_run(source, range, out, error)) &&
+           note_matched(options, source, mirror);
 }
 
 bool extract_run(const ExtractOptions *options, StreamWriter *out, GError **error)
@@ -133,6 +156,6 @@ bool extract_run(const ExtractOptions *options, StreamWriter *out, GError **erro
     header->run = g_steal_pointer(&run);
     bool tracked = options->checkpoint || options->source.following;
     return (tracked ? run_tracked(options, source, header, out, error)
-                    : run_untracked(selection, source, header, out, error)) &&
+                    : run_untracked(options, source, header, out, error)) &&
            check_outcome(source, selection, error) && stream_write_end(out, error);
 }

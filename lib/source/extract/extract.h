@@ -1,6 +1,7 @@
 /* From a source to a stream: once, once more from a checkpoint, or for ever. */
 #pragma once
 
+#include "model/scope.h"
 #include "source/source.h"
 #include "stream/writer.h"
 
@@ -8,7 +9,8 @@ typedef struct {
     const char *const *addresses;
     SourceOptions source;
     const char *checkpoint; /* or NULL */
-    bool deletes;
+    Scopes scopes;
+    bool deletes; /* that scope is included, and can be met */
 
     /* With `source.following`. */
     bool streaming;          /* false: with a data directory, only its sealed files are followed */

@@ -72,13 +72,19 @@ static bool send(Follower *follower, GError **error)
     return tracker_send(follower->tracker, false, error);
 }
 
+static bool keep_up_catalog(Tracker *tracker, GError **error)
+{
+    return !tracker->mirror || mirror_keep_up(tracker->mirror, error);
+}
+
 static bool poll_newest(Follower *follower, GError **error)
 {
     int64_t began = g_get_monotonic_time(), poll_time = g_get_real_time();
     int64_t interval = microseconds(follower->tracker->options->poll_seconds);
     bool wary = follower->must_list || began - follower->polled_at > STALE_US + interval, skipped = false;
     PollKind kind = !follower->polled_at ? POLL_FIRST : wary ? POLL_WARY : POLL_USUAL;
-    bool polled = (!follower->must_list || follower->server->ops->look(follower->server, error)) &&
+    bool polled = keep_up_catalog(follower->tracker, error) &&
+                  (!follower->must_list || follower->server->ops->look(follower->server, error)) &&
                   tail_poll(follower->tail, kind, &skipped, error);
     follower->history_due |= skipped;
     if (!polled)
@@ -250,7 +256,7 @@ static bool sweep_files(Tracker *tracker, Source *files, GError **error)
     int64_t look_time = g_get_real_time();
     g_autoptr(Sweep) sweep = sweep_new(tracker, files, AUDIT_THOROUGH);
     const GPtrArray *bad = files->bad_files;
-    bool looked = files->ops->look(files, error);
+    bool looked = keep_up_catalog(tracker, error) && files->ops->look(files, error);
     tracker->trouble = last_fault(bad); /* a look may free the one before */
     if (!looked || !sweep_finish(sweep, error))
         return false;
@@ -280,6 +286,22 @@ bool follow_files(Tracker *tracker, Source *files, GError **error)
             int64_t cost = g_get_monotonic_time() - began;
             if (!stop_sleep(MAX(microseconds(tracker->options->poll_seconds) - cost, MIN(cost, G_TIME_SPAN_SECOND)),
                             error))
+                return false;
+        } else if (!outage_endure(&outage, tracker, tracker->options->patience_seconds, cause, error)) {
+            return false;
+        }
+    }
+}
+
+bool follow_catalog(Tracker *tracker, GError **error)
+{
+    for (Outage outage = { 0 };;) {
+        GError *cause = NULL;
+        int64_t look_time = g_get_real_time();
+        if (keep_up_catalog(tracker, &cause)) {
+            outage.since = 0;
+            tracker->complete_at = look_time;
+            if (!tracker_send(tracker, true, error) || !stop_sleep(microseconds(tracker->options->poll_seconds), error))
                 return false;
         } else if (!outage_endure(&outage, tracker, tracker->options->patience_seconds, cause, error)) {
             return false;

@@ -9,3 +9,6 @@ bool follow_server(Tracker *tracker, Source *server, Source *files, GError **err
 
 /* Sweeps again and again. */
 bool follow_files(Tracker *tracker, Source *files, GError **error);
+
+/* The same where no points are carried. */
+bool follow_catalog(Tracker *tracker, GError **error);

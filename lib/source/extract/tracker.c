@@ -26,6 +26,11 @@ static void describe(Mark *mark, void *context)
     mark->trouble = g_strdup(tracker->trouble);
 }
 
+static bool settle(void *tracker, GError **error)
+{
+    return tracker_send(tracker, true, error);
+}
+
 bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source *source, TrackStore *store,
                   const char *run, StreamWriter *out, GError **error)
 {
@@ -47,11 +52,17 @@ bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source 
         .describe = describe,
         .context = tracker,
     });
-    return true;
+    if (!(options->scopes & SCOPE_CATALOG))
+        return true;
+    tracker->mirror = mirror_open(&(MirrorOptions){ options->addresses[0], &options->source, options->scopes, out,
+                                                    tracker->ledger, run != NULL, settle, tracker },
+                                  error);
+    return tracker->mirror;
 }
 
 void tracker_clear(Tracker *tracker)
 {
+    mirror_free(tracker->mirror);
     reconciler_free(tracker->reconciler);
     witness_free(tracker->witness);
     ledger_free(tracker->ledger);
@@ -109,6 +120,8 @@ static bool expect_device(Tracker *tracker, const Source *source, const DeviceSe
 bool tracker_reconcile(Tracker *tracker, Source *source, const GPtrArray *devices, const int64_t *may_reach,
                        GError **error)
 {
+    if (tracker->mirror && !mirror_precede(tracker->mirror, devices, error))
+        return false;
     g_autoptr(GPtrArray) reading = device_list_new();
     bool whole = true;
     for (size_t i = 0; whole && i < devices->len; i++)

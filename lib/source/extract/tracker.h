@@ -3,6 +3,7 @@
 
 #include "source/extract/extract.h"
 #include "source/extract/witness.h"
+#include "source/schema/mirror.h"
 #include "track/reconciler.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     Ledger *ledger;
     Reconciler *reconciler;
     Witness *witness;     /* NULL unless deletes are carried */
+    Mirror *mirror;       /* NULL unless some of the catalogue is */
     uint64_t step_points; /* when following, an audit reads about this many before new rows have their turn again */
 
     const Source *measured; /* whose progress marks tell; or NULL */

@@ -34,7 +34,8 @@ static bool write_deletion(JsonlWriter *writer, const Deletion *deletion, GError
 
 bool jsonl_write_change(JsonlWriter *writer, const Frame *frame, GError **error)
 {
-    return write_deletion(writer, frame->deletion, error);
+    return frame->change ? jsonl_write_catalog_change(writer, frame->change, error)
+                         : write_deletion(writer, frame->deletion, error);
 }
 
 static bool get_kept(const json_t *kept, Deletion *deletion, GError **error)
@@ -77,13 +78,23 @@ static Deletion *parse_deletion(Fields *fields, Speller *speller, GError **error
 bool parse_change(Fields *fields, Speller *speller, Frame *frame, GError **error)
 {
     const json_t *change = fields_get(fields, "change");
-    if (g_strcmp0(jsonl_word(change), "delete") != 0)
+    ChangeKind kind = CHANGE_DATABASE;
+    while (kind < CHANGE_KINDS_END && g_strcmp0(jsonl_word(change), change_kind_name(kind)) != 0)
+        kind++;
+    if (kind == CHANGE_KINDS_END && g_strcmp0(jsonl_word(change), "delete") != 0)
         return jsonl_fail_value(change, "a change that this tspipe knows", error) || fail_within(error, "\"change\"");
-    frame->deletion = parse_deletion(fields, speller, error);
-    if (!frame->deletion)
+    if (kind < CHANGE_KINDS_END)
+        frame->change = parse_catalog_change(fields, kind, error);
+    else
+        frame->deletion = parse_deletion(fields, speller, error);
+    if (!frame->change && !frame->deletion)
         return false;
+
     GByteArray *payload = g_byte_array_new();
-    deletion_write(frame->deletion, payload);
+    if (frame->change)
+        change_write(frame->change, payload);
+    else
+        deletion_write(frame->deletion, payload);
     frame->payload = g_byte_array_free_to_bytes(payload);
     return true;
 }

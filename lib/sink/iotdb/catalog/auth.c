@@ -137,7 +137,8 @@ static bool revoke_alone(Applier *applier, const Change *grant, const GPtrArray 
 static bool forgive_unknown_privilege(Applier *applier, const Change *grant, GError **error)
 {
     const char *message = (*error)->message;
-    if (grant->kind != CHANGE_GRANT || grant->path || !(strstr(message, "deprecated") || strstr(message, "(status 700)")))
+    if (grant->kind != CHANGE_GRANT || grant->path ||
+        !(strstr(message, "deprecated") || strstr(message, "(status 700)")))
         return false;
     g_clear_error(error);
     return applier_tell(applier, grant, "is not carried: this version has no such privilege");

@@ -18,8 +18,8 @@ typedef struct {
 } Doomed;
 
 typedef struct {
-    GArray *doomed;        /* those that the target has, with its types, in the order of their devices */
-    GPtrArray *deletions;  /* in those that stay */
+    GArray *doomed;       /* those that the target has, with its types, in the order of their devices */
+    GPtrArray *deletions; /* in those that stay */
 } Drops;
 
 static Doomed *doomed_at(const Drops *drops, size_t index)

@@ -28,10 +28,9 @@ static char *describe_clash(const Change *series, const KnownSeries *old)
     if (old->kind != NAME_SERIES)
         return g_strdup_printf("%s is a series at the source and %s at the target", series->path,
                                old->kind == NAME_VIEW ? "a view" : "another series' alias");
-    return old->type == series->form.type
-               ? NULL
-               : g_strdup_printf("%s is %s at the source and %s at the target", series->path,
-                                 type_name(series->form.type), type_name(old->type));
+    return old->type == series->form.type ? NULL
+                                          : g_strdup_printf("%s is %s at the source and %s at the target", series->path,
+                                                            type_name(series->form.type), type_name(old->type));
 }
 
 bool plan_series(Applier *applier, const Change *series, bool *aligned, char **clash, GError **error)
@@ -53,7 +52,8 @@ bool plan_series(Applier *applier, const Change *series, bool *aligned, char **c
         applier_tell(applier, series, "is %s here, as its device is", *aligned ? "aligned" : "not aligned");
     if (!old)
         schema_plan_series(applier->schema, known, name, series->form);
-    else if (!old->planned_in && (old->encoding != series->form.encoding || old->compression != series->form.compression))
+    else if (!old->planned_in &&
+             (old->encoding != series->form.encoding || old->compression != series->form.compression))
         applier_tell(applier, series, "keeps the encoding and compression that it has here");
     return true;
 }

@@ -185,7 +185,8 @@ static bool put_mount(Applier *applier, const GPtrArray *items, GPtrArray *datab
     if (!may_hold_series(applier, mount->path, &holds, error))
         return false;
     if (holds)
-        return applier_tell(applier, mount, "is not carried, since there may be series below it; its own are plain ones");
+        return applier_tell(applier, mount,
+                            "is not carried, since there may be series below it; its own are plain ones");
 
     g_autofree char *sql = mount_statement(mount, true);
     return ensure_database(applier, databases, mount->path, error) && applier_make(applier, mount, sql, error);

@@ -1,0 +1,48 @@
+/* One look at a server's catalogue, and what it finds to be new or changed. For this folder alone. */
+#pragma once
+
+#include "iotdb/inventory.h"
+#include "model/selection.h"
+#include "source/schema/record.h"
+
+typedef struct {
+    Change *change;
+    uint64_t stamp;
+} Fresh;
+
+typedef struct {
+    /* What is asked. */
+    const Selection *selection;
+    Scopes scopes;
+    const ServerFacts *facts;
+    GHashTable *known;           /* as record_known(); each that is found gets `number` as its `seen` */
+    GHashTable *told;            /* the warnings that this run has given */
+    const char *const *patterns; /* of the series to list, for statements; NULL for none */
+    unsigned number;
+
+    /* What is found. */
+    Connection *connection;
+    Sight sight;
+    GArray *fresh;        /* of Fresh */
+    GPtrArray *databases; /* all that the login is shown, selected or not */
+    GPtrArray *mounts;    /* the selected ones, changed or not */
+} Look;
+
+/* Makes ready for an attempt, dropping what an earlier one found. */
+void look_begin(Look *look, Connection *connection);
+void look_clear(Look *look);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
+
+/* Learns the sight, and fails with PIPE_ERROR_DENIED if that is too short for a scope. */
+bool look_at_rights(Look *look, GError **error);
+bool look_at_series(Look *look, GError **error);
+bool look_at_the_rest(Look *look, GError **error);
+
+/* Notes that the item is there. False if the target has it as it is. */
+bool look_finds_fresh(Look *look, const char *name, uint64_t stamp);
+
+/* Takes the change over. */
+void look_add_fresh(Look *look, Change *change, uint64_t stamp);
+
+/* Warns, once in a run. */
+void look_tell(const Look *look, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,40 @@
+/* Writes a server's catalogue as change frames: all of it, or what differs from the record of what was sent. */
+#pragma once
+
+#include "model/scope.h"
+#include "source/source.h"
+#include "stream/writer.h"
+#include "track/ledger.h"
+
+typedef struct {
+    const char *address;
+    const SourceOptions *source;
+    Scopes scopes;
+    StreamWriter *out;
+
+    /* In a run that remembers. */
+    Ledger *ledger;
+    bool checkpointed;
+    /* Writes the points that are held back, and a mark with the journal's changes. */
+    bool (*settle)(void *context, GError **error);
+    void *context;
+} MirrorOptions;
+
+typedef struct Mirror Mirror;
+
+/* It has its own connection. Nothing is written yet. */
+Mirror *mirror_open(const MirrorOptions *options, GError **error);
+void mirror_free(Mirror *mirror);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
+
+/* Looks at everything. */
+bool mirror_update(Mirror *mirror, GError **error);
+
+/* For a follower to call often: looks at what is due. */
+bool mirror_keep_up(Mirror *mirror, GError **error);
+
+/* Writes what the target needs before it can take points of the series in a device list. */
+bool mirror_precede(Mirror *mirror, const GPtrArray *devices, GError **error);
+
+/* Whether the selected paths have had anything in the catalogue. */
+bool mirror_has_matched(const Mirror *mirror);
