@@ -1,6 +1,7 @@
 #include "track/lock.h"
 
 #include "base/bytes.h"
+#include "track/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,6 +28,8 @@ static off_t run_byte(const char *run)
 
 static TrackLock *open_lock(const char *checkpoint, GError **error)
 {
+    if (!track_store_check_file(checkpoint, error)) /* so that no lock is left beside another file */
+        return NULL;
     g_autofree char *real = realpath(checkpoint, NULL); /* so that a link to the checkpoint shares its lock */
     g_autoptr(TrackLock) lock = g_new(TrackLock, 1);
     lock->path = g_strconcat(real ? real : checkpoint, ".lock", NULL);

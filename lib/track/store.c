@@ -1,9 +1,16 @@
 #include "track/store.h"
 
+#include "base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define APPLICATION_ID 0x54535043 /* "TSPC" */
 #define FORMAT_VERSION 1
+#define APPLICATION_ID_OFFSET 68 /* in the header of an SQLite file */
 #define BUSY_TIMEOUT_MS 10000
 
 typedef enum {
@@ -41,15 +48,40 @@ struct TrackStore {
     sqlite3_stmt *prepared[SQL_COUNT];
 };
 
+static bool fail_foreign(const char *path, GError **error)
+{
+    return fail(error, PIPE_ERROR_DATA, "%s: not a tspipe checkpoint", path);
+}
+
+bool track_store_check_file(const char *path, GError **error)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return errno == ENOENT || fail(error, PIPE_ERROR_IO, "%s: %s", path, g_strerror(errno));
+    if (!S_ISREG(file.st_mode))
+        return fail_foreign(path, error);
+
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(error, PIPE_ERROR_IO, "%s: %s", path, g_strerror(errno));
+    uint8_t head[APPLICATION_ID_OFFSET + sizeof(uint32_t)] = { 0 };
+    size_t size;
+    bool read = io_read(fd, path, head, sizeof head, &size, error);
+    close(fd);
+    return read &&
+           (size == 0 || load_be32(head + APPLICATION_ID_OFFSET) == APPLICATION_ID || fail_foreign(path, error));
+}
+
 static bool fail_sqlite(const TrackStore *store, GError **error)
 {
     int code = sqlite3_errcode(store->db);
     if (code == SQLITE_NOTADB)
-        return fail(error, PIPE_ERROR_DATA, "%s: not a tspipe checkpoint", store->name);
+        return fail_foreign(store->name, error);
     if (code == SQLITE_CORRUPT)
         return fail(error, PIPE_ERROR_DATA, "%s: the checkpoint is damaged; remove it to start afresh", store->name);
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
     return fail(error, code == SQLITE_BUSY ? PIPE_ERROR_BUSY : PIPE_ERROR_IO, "%s: %s", store->name,
-                sqlite3_errmsg(store->db));
+                cause ? g_strerror(cause) : sqlite3_errmsg(store->db));
 }
 
 static bool execute(TrackStore *store, const char *sql, GError **error)
@@ -59,6 +91,8 @@ static bool execute(TrackStore *store, const char *sql, GError **error)
 
 static TrackStore *connect_to(const char *file, const char *name, GError **error)
 {
+    if (file && !track_store_check_file(file, error))
+        return NULL;
     g_autoptr(TrackStore) store = g_new0(TrackStore, 1);
     store->name = g_strdup(name);
     /* A full path, since SQLite gives names such as :memory: and file:x another meaning. */
@@ -87,7 +121,7 @@ static bool check_format(TrackStore *store, bool *blank, GError **error)
     if (!read || *blank)
         return read;
     if (application != APPLICATION_ID)
-        return fail(error, PIPE_ERROR_DATA, "%s: not a tspipe checkpoint", store->name);
+        return fail_foreign(store->name, error);
     return version == FORMAT_VERSION ||
            fail(error, PIPE_ERROR_DATA, "%s: the checkpoint has format version %d, and this tspipe reads version %d",
                 store->name, version, FORMAT_VERSION);
@@ -105,9 +139,9 @@ TrackStore *track_store_open(const char *path, GError **error)
 {
     g_autoptr(TrackStore) store = connect_to(path, path, error);
     bool blank;
-    if (!store || !check_format(store, &blank, error) ||
-        !execute(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", error) ||
-        (blank && !execute(store, schema, error)) || !prepare(store, error))
+    /* The schema comes first, so that the id is in the file itself and not only in its log. */
+    if (!store || !check_format(store, &blank, error) || (blank && !execute(store, schema, error)) ||
+        !execute(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", error) || !prepare(store, error))
         return NULL;
     return g_steal_pointer(&store);
 }

@@ -6,6 +6,10 @@
 
 typedef struct TrackStore TrackStore;
 
+/* Fails unless the file is missing, empty or a checkpoint. SQLite is not asked, since it would take over a file of one
+ * byte, and recover the database of another program. */
+bool track_store_check_file(const char *path, GError **error);
+
 /* Opens the file, which is made if it is missing or empty. Any other file is refused, and left as it is. */
 TrackStore *track_store_open(const char *path, GError **error);
 

@@ -30,7 +30,6 @@ typedef struct {
     Gauge gauge;
 
     uint64_t ticket, durable;
-    uint64_t marks_to_skip; /* of a stream that is delivered a second time */
     GQueue waiting;
     size_t waiting_bytes;
     bool acks_open;
@@ -146,7 +145,6 @@ static bool begin_stream(Delivery *delivery, Frame *frame, GError **error)
         return false;
     }
     gauge_set_sink(&delivery->gauge, destination->sink);
-    delivery->marks_to_skip = destination->checkpoint ? checkpoint_marks_stored(destination->checkpoint) : 0;
     return !options->acks || begin_acks(delivery, frame->header, error);
 }
 
@@ -163,10 +161,8 @@ static bool take_frame(Delivery *delivery, Frame *frame, GError **error)
 {
     if (frame->header && !begin_stream(delivery, frame, error))
         return false;
-    if (delivery->marks_to_skip > 0 && !frame->header && frame->kind != FRAME_END) {
-        delivery->marks_to_skip -= frame->mark && checkpoint_counts(frame->mark);
+    if (destination_skips(&delivery->destination, frame))
         return !frame->mark || acknowledge(delivery, frame->mark, error);
-    }
 
     gauge_receive(&delivery->gauge, frame);
     delivery->ticket++;

@@ -50,6 +50,7 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
         destination->checkpoint = checkpoint_open(options->checkpoint, header, trial, error);
         if (!destination->checkpoint)
             return false;
+        destination->marks_to_skip = checkpoint_marks_stored(destination->checkpoint);
     }
 
     SinkOptions *sink_options = &destination->options;
@@ -69,6 +70,16 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
                                                         : sink_open(options->target, sink_options, error);
     return destination->sink && (!destination->checkpoint ||
                                  checkpoint_bind_target(destination->checkpoint, destination->sink->identity, error));
+}
+
+bool destination_skips(Destination *destination, const Frame *frame)
+{
+    if (frame->kind == FRAME_END)
+        destination->marks_to_skip = 0;
+    if (destination->marks_to_skip == 0 || frame->header)
+        return false;
+    destination->marks_to_skip -= frame->mark && checkpoint_counts(frame->mark);
+    return true;
 }
 
 void destination_clear(Destination *destination)

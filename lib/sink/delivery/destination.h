@@ -8,6 +8,7 @@ typedef struct {
     SinkOptions options;
     Sink *sink;
     Checkpoint *checkpoint; /* or NULL */
+    uint64_t marks_to_skip; /* of a stream that is delivered a second time */
 } Destination;
 
 /* Gives the header the user's precision, if it has none. */
@@ -18,6 +19,9 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
                       const CodecChain *stream_codecs, bool trial, GError **error);
 void destination_clear(Destination *destination);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Destination, destination_clear)
+
+/* Call it for each frame in turn: whether the checkpoint shows that the target has had it already. */
+bool destination_skips(Destination *destination, const Frame *frame);
 
 bool target_is_acks(const char *target);
 

@@ -37,6 +37,8 @@ static bool check_frames(Rehearsal *rehearsal, const DeliveryOptions *options, S
         if (frame->header && !rehearsal->destination.sink &&
             !destination_open(&rehearsal->destination, options, frame->header, stream_reader_codecs(in), true, error))
             return false;
+        if (destination_skips(&rehearsal->destination, frame))
+            continue;
 
         Sink *sink = rehearsal->destination.sink;
         if (sink && sink->ops->check && !sink->ops->check(sink, frame, rehearsal->clashes, &rehearsal->found, error))
