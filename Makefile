@@ -1,6 +1,7 @@
 # make            the tools in build/bin, and their manual in build/man
 # make test       unit tests (plain and sanitized), then the suites against real servers
 # make lint       format and static checks
+# make soak       faults against runs with a checkpoint; soak-follow: against --follow. SOAK holds their options
 # make demo, make bench
 
 BUILD ?= build
@@ -35,7 +36,7 @@ MAN_PAGES := $(foreach page,$(wildcard man/*.scd),$(BUILD)/man/man$(subst .,,$(s
 LIBRARY := $(BUILD)/libtspipe.a
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all unit-tests sanitized-unit-tests test demo bench lint format-check tidy shellcheck clean
+.PHONY: all unit-tests sanitized-unit-tests test soak soak-follow demo bench lint format-check tidy shellcheck clean
 all: $(TOOLS) $(MAN_PAGES)
 
 -include lib/iotdb/thrift.mk
@@ -84,6 +85,12 @@ sanitized-unit-tests:
 
 test: all unit-tests sanitized-unit-tests
 	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
+
+soak: all
+	tests/soak/run $(SOAK) nightly
+
+soak-follow: all
+	tests/soak/run $(SOAK) follow
 
 demo: all
 	tests/demo

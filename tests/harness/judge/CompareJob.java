@@ -48,8 +48,17 @@ final class CompareJob {
         Server source = new Server(operands.get(0));
         Server target = new Server(operands.get(1));
         String pattern = operands.get(2);
-        Map<String, String> unmatched = target.series(targetPattern != null ? targetPattern : rename.apply(pattern));
+        CompareJob job = between(source, target, pattern, targetPattern != null ? targetPattern : rename.apply(pattern),
+            rename, range);
+        try (Writer out = PointText.stdout()) {
+            out.write(job.verdict());
+        }
+        System.exit(job.differences.isEmpty() ? 0 : 1);
+    }
 
+    static CompareJob between(Server source, Server target, String pattern, String targetPattern, Rename rename,
+        TimeRange range) throws Exception {
+        Map<String, String> unmatched = target.series(targetPattern);
         CompareJob job = new CompareJob();
         for (Map.Entry<String, String> series : source.series(pattern).entrySet()) {
             String renamed = rename.apply(series.getKey());
@@ -60,22 +69,22 @@ final class CompareJob {
             job.compare(new Side(source, series.getKey(), null, range),
                 new Side(target, series.getKey(), series.getValue(), TimeRange.ALL));
         }
-        job.report();
+        return job;
     }
 
     private void compare(Side source, Side target) throws Exception {
-        while (source.row != null || target.row != null) {
+        while ((source.row != null || target.row != null) && differences.size() < DIFFERENCES_SHOWN) {
             int order = source.row == null ? 1
                 : target.row == null ? -1 : Long.compare(source.row.getTimestamp(), target.row.getTimestamp());
             if (order < 0) {
-                differ("missing: " + source.line());
+                differences.add("missing: " + source.line());
             } else if (order > 0) {
-                differ("surplus: " + target.line());
+                differences.add("surplus: " + target.line());
             } else if (source.type.equals(target.type)
                 && Objects.deepEquals(Server.value(source.row, 0), Server.value(target.row, 0))) {
                 equalPoints++;
             } else {
-                differ("changed: " + source.line() + "     to: " + target.line());
+                differences.add("changed: " + source.line() + "     to: " + target.line());
             }
             if (order <= 0) {
                 source.advance();
@@ -86,20 +95,10 @@ final class CompareJob {
         }
     }
 
-    private void differ(String difference) throws Exception {
-        differences.add(difference);
-        if (differences.size() == DIFFERENCES_SHOWN) {
-            report();
-        }
-    }
-
-    private void report() throws Exception {
+    String verdict() {
         if (differences.isEmpty() && equalPoints == 0) {
             throw new IllegalArgumentException("neither server has a point to compare");
         }
-        try (Writer out = PointText.stdout()) {
-            out.write(differences.isEmpty() ? equalPoints + " points are equal\n" : String.join("", differences));
-        }
-        System.exit(differences.isEmpty() ? 0 : 1);
+        return differences.isEmpty() ? equalPoints + " points are equal\n" : String.join("", differences);
     }
 }

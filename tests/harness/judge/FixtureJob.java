@@ -13,6 +13,7 @@ import org.apache.tsfile.write.schema.MeasurementSchema;
 final class FixtureJob {
     private static final int TABLET_ROWS = 10_000;
     private static final int TABLET_BYTES = 4 << 20;
+    private static final int TABLET_CELLS = 1_000_000;
 
     static void run(String[] words) throws Exception {
         List<String> operands = new Arguments(words).operands(3, Integer.MAX_VALUE);
@@ -45,9 +46,10 @@ final class FixtureJob {
     private static void insert(Session session, Device device, List<Device.Column> columns) throws Exception {
         List<IMeasurementSchema> schemas = new ArrayList<>();
         columns.forEach(column -> schemas.add(new MeasurementSchema(column.name(), TSDataType.valueOf(column.type()))));
+        int tabletRows = Math.min(TABLET_ROWS, TABLET_CELLS / columns.size());
         for (int row = 0; row < device.rows();) {
-            Tablet tablet = new Tablet(device.path(), schemas, Math.min(TABLET_ROWS, device.rows()));
-            int end = Math.min(device.rows(), row + TABLET_ROWS);
+            Tablet tablet = new Tablet(device.path(), schemas, Math.min(tabletRows, device.rows()));
+            int end = Math.min(device.rows(), row + tabletRows);
             for (int bytes = 0; row < end && bytes < TABLET_BYTES; row++) {
                 int slot = tablet.getRowSize();
                 tablet.addTimestamp(slot, device.timeOfRow().applyAsLong(row));

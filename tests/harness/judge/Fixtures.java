@@ -24,6 +24,7 @@ final class Fixtures {
                 new Device(path, false, 5_000_000, row -> START_MS + 10L * row, only("INT64", row -> (long) row)));
             case "nan" -> List.of(new Device(path, false, 4, row -> row + 1, List.of(
                 new Device.Column("v", "DOUBLE", "GORILLA_V1", "LZ4", List.of(1.5, Double.NaN, 2.5, 3.5)::get))));
+            case "broad" -> broad(path);
             case "types" -> types(path);
             case "nulls" -> nulls(path);
             case "names" -> names(path);
@@ -143,6 +144,16 @@ final class Fixtures {
             columns.add(column("s" + n, TYPES.get(n % TYPES.size())));
         }
         return List.of(device(path + ".flat", false, 3, columns), device(path + ".aligned", true, 3, columns));
+    }
+
+    /** An aligned device of 2,000 columns by 20,000 rows. */
+    private static List<Device> broad(String path) {
+        List<Device.Column> columns = new ArrayList<>();
+        for (int n = 0; n < 2000; n++) {
+            long factor = n;
+            columns.add(new Device.Column("s" + n, "INT64", "TS_2DIFF", "LZ4", row -> factor * row + row % 3));
+        }
+        return List.of(device(path, true, 20_000, columns));
     }
 
     /** 300 devices, 3 to 5 levels deep, whose order by path differs from their order by segment. */
