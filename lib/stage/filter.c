@@ -1,5 +1,6 @@
 #include "stage/filter.h"
 
+#include "base/limits.h"
 #include "base/notice.h"
 #include "model/reach.h"
 #include "model/rename.h"
@@ -74,6 +75,9 @@ static bool rename_series(Filter *filter, const Device *device, const char *meas
     if (*moved && path_last_node(*moved) <= *moved + strlen("root."))
         return fail(error, PIPE_ERROR_DATA, "--rename: %s would become %s, which is too short for a series", path,
                     *moved);
+    if (*moved && strlen(*moved) > LIMIT_NAME_BYTES)
+        return fail(error, PIPE_ERROR_DATA, "--rename: %s would become longer than the limit of %zu bytes", path,
+                    LIMIT_NAME_BYTES);
     if (*moved && path_is_internal(*moved))
         return fail(error, PIPE_ERROR_DATA, "--rename: %s would become %s, which belongs to the server", path, *moved);
     return check_collision(filter, path, *moved ? *moved : path, error);

@@ -10,6 +10,11 @@
 #define FIRST_GENERATION "0"
 #define STEP_SEPARATOR " | "
 
+typedef struct {
+    uint64_t runs, marks;
+    char run[64]; /* a UUID */
+} Generation;
+
 struct Checkpoint {
     char *path;
     TrackLock *lock;
@@ -67,6 +72,27 @@ TrackStore *checkpoint_read(const char *path, Header *header, GError **error)
     return header->generation ? g_steal_pointer(&store) : NULL;
 }
 
+static Generation parse_generation(const char *text)
+{
+    Generation generation = { 0 };
+    g_auto(GStrv) parts = g_strsplit(text, " ", 3);
+    if (g_strv_length(parts) == 3) {
+        generation.runs = g_ascii_strtoull(parts[0], NULL, 10);
+        g_strlcpy(generation.run, parts[1], sizeof generation.run);
+        generation.marks = g_ascii_strtoull(parts[2], NULL, 10);
+    }
+    return generation;
+}
+
+static const char *explain_mismatch(const Generation *here, const Generation *there)
+{
+    if (here->runs == there->runs && !g_str_equal(here->run, there->run))
+        return "the two ends have recorded different runs";
+    bool ahead = here->runs == there->runs ? there->marks > here->marks : there->runs > here->runs;
+    return ahead ? "an earlier stream must be delivered first, in whole"
+                 : "the stream is out of date, so extract again";
+}
+
 static bool check_generation(Checkpoint *checkpoint, GError **error)
 {
     const Header *header = checkpoint->header;
@@ -74,19 +100,16 @@ static bool check_generation(Checkpoint *checkpoint, GError **error)
     if (!stored || g_str_equal(stored, header->generation))
         return stored;
 
-    g_auto(GStrv) parts = g_strsplit(stored, " ", 3);
-    if (g_strv_length(parts) == 3 && g_str_equal(parts[1], header->run)) {
-        checkpoint->marks = g_ascii_strtoull(parts[2], NULL, 10);
+    Generation here = parse_generation(stored), there = parse_generation(header->generation);
+    if (here.runs > 0 && g_str_equal(here.run, header->run)) {
+        checkpoint->marks = here.marks;
         return true;
     }
-
-    uint64_t here = g_ascii_strtoull(stored, NULL, 10), there = g_ascii_strtoull(header->generation, NULL, 10);
     return fail(error, PIPE_ERROR_DATA,
                 "%s: the stream was made from generation %" PRIu64 " of the checkpoint, which is at %s %" PRIu64
                 ": %s. To start afresh, remove the checkpoint at both ends",
-                checkpoint->path, there, here == there ? "another generation" : "generation", here,
-                there >= here ? "an earlier stream must be delivered first, in whole"
-                              : "the stream is out of date, so extract again");
+                checkpoint->path, there.runs, here.runs == there.runs ? "another generation" : "generation", here.runs,
+                explain_mismatch(&here, &there));
 }
 
 Checkpoint *checkpoint_open(const char *path, const Header *header, bool trial, GError **error)
@@ -157,10 +180,9 @@ bool checkpoint_commit(Checkpoint *checkpoint, GError **error)
     const Header *header = checkpoint->header;
     g_autofree char *selection = join_steps(header, 1), *chain = join_steps(header, SIZE_MAX);
     g_autofree char *generation =
-        checkpoint->marks
-            ? g_strdup_printf("%" PRIu64 " %s %" PRIu64, g_ascii_strtoull(header->generation, NULL, 10) + 1,
-                              header->run, checkpoint->marks)
-            : g_strdup(header->generation);
+        checkpoint->marks ? g_strdup_printf("%" PRIu64 " %s %" PRIu64, parse_generation(header->generation).runs + 1,
+                                            header->run, checkpoint->marks)
+                          : g_strdup(header->generation);
     const char *facts[][2] = { { "source", header->identity },
                                { "selection", selection },
                                { "selection or rename", chain },
