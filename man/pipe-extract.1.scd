@@ -108,12 +108,14 @@ starts from the beginning each time.
 *New rows*
 	are found by polling each series' newest time, also while the history is still
 	being sent. New series, devices and databases are picked up. Each series has its
-	own position, so a wrong clock hides nothing.
+	own position, so a wrong clock hides nothing; behind a row from the future, a
+	series' further rows arrive as late ones. Under *pipe-send*'s rate limit, batches
+	hold only what the limit lets through in their delay, so new rows queue behind little.
 
 *The newest window*
 	is each series' newest time partition, and the one that the clock is in. Once the
-	history is sent, its statistics are checked every 6 seconds. The last two windows
-	of text and booleans are read again each time, and those of numbers in turn.
+	history is sent, its statistics are checked every 4 to 6 seconds. The last two
+	windows of text and booleans are read again each time, and those of numbers in turn.
 
 *Everything else*
 	is swept every *--sweep-seconds*, as a run from a checkpoint would.
@@ -127,8 +129,9 @@ gap is filled when it is back. See *STATUS* in *tspipe*(7).
 
 With *--data-dir*, the history comes from the sealed files and the rest by query.
 With *--streaming=false* as well, only sealed files are followed: a row arrives
-when the server flushes it, and "caught up" speaks of flushed rows alone. A
-folder of TsFiles can be followed too; a file is read once it is whole.
+when the server flushes it, and until then it counts as lag. A folder of TsFiles
+can be followed too. A file is read once it is whole, and the status is not
+"caught up" while one is unfinished or damaged.
 
 ## Deletes
 
@@ -148,7 +151,8 @@ What a pipe wrote is forwarded, so A to B to C works. A to B with B to A goes
 quiet: each point comes back once, unchanged, and is then known on both sides.
 There is no order between the two servers, though. If both overwrite one point
 before either change has crossed, or one overwrites a point that is still on its
-way back, either value may win on both. Do not carry deletes both ways.
+way back, the two values may change sides for some sweeps, and either may win on
+both. Do not carry deletes both ways.
 
 *--forwarding-pipe-requests=false* leaves out what pipes wrote. Only a sealed file
 records that, and only if it holds nothing else, so this needs *--data-dir* and

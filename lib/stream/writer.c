@@ -10,6 +10,7 @@
 /* Enough for a codec to find what repeats, and little enough to stay in a cache. */
 #define PACK_BYTES (1 * MIB)
 #define PIPE_BYTES (1 * MIB)
+#define FOLLOWING_PIPE_BYTES (64 * 1024) /* new rows queue behind what the pipe holds */
 
 struct StreamWriter {
     int fd;
@@ -129,6 +130,8 @@ static void count_points(StreamWriter *writer, const Points *points)
 
 bool stream_write_header(StreamWriter *writer, const Header *header, GError **error)
 {
+    if (header->following)
+        fcntl(writer->fd, F_SETPIPE_SZ, FOLLOWING_PIPE_BYTES);
     stream_header_write(header, fresh_payload(writer));
     return write_frame(writer, FRAME_HEADER, bytes_of_array(writer->payload), error);
 }

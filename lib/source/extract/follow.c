@@ -16,9 +16,10 @@
 #define STALE_US (30 * G_TIME_SPAN_SECOND)
 /* A poll that waited for the target has cost the server nothing. */
 #define LONGEST_POLL_REST_US (2 * G_TIME_SPAN_SECOND)
-/* New rows wait for the step that is under way, so on a slow link the steps shrink until they take about this long. */
+/* New rows wait for the step that is under way, so on a slow link the steps shrink until writing one takes this long.
+ */
 #define STEP_US G_TIME_SPAN_SECOND
-#define LEAST_STEP_POINTS 50000
+#define LEAST_STEP_POINTS 30000
 #define MOST_STEP_POINTS 1000000
 
 typedef struct {
@@ -59,6 +60,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Follower, follower_clear)
 static int64_t microseconds(double seconds)
 {
     return (int64_t)(seconds * G_USEC_PER_SEC);
+}
+
+/* Two followers in a loop that swept in step would swap two values of one point for ever. */
+static int64_t roughly(int64_t interval)
+{
+    return (int64_t)((double)interval * g_random_double_range(0.7, 1));
 }
 
 static bool is_behind(const Follower *follower)
@@ -130,7 +137,7 @@ static bool step_recent(Follower *follower, GError **error)
     if (audited && follower->recent->len == 0) {
         drop_recent(follower);
         follower->recent_due =
-            MAX(follower->recent_began + RECENT_INTERVAL_US,
+            MAX(follower->recent_began + roughly(RECENT_INTERVAL_US),
                 now + rest_after(follower->recent_cost, options->sweep_budget * RECENT_SHARE_OF_BUDGET));
     }
     return send(follower, error);
@@ -161,7 +168,7 @@ static void end_sweep(Follower *follower, int64_t now)
         follower->told_slow = true;
     }
     g_clear_pointer(&follower->sweep, sweep_free);
-    follower->sweep_due = MAX(follower->sweep_due, follower->sweep_began + interval);
+    follower->sweep_due = MAX(follower->sweep_due, follower->sweep_began + roughly(interval));
     follower->sweeps_history = false;
     follower->files = NULL;
     follower->tracker->measured = NULL;
@@ -169,7 +176,7 @@ static void end_sweep(Follower *follower, int64_t now)
 
 static void fit_step(Tracker *tracker, int64_t took)
 {
-    double factor = CLAMP((double)STEP_US / (double)MAX(took, 1), 0.25, 2);
+    double factor = CLAMP((double)STEP_US / (double)MAX(took, 1), 0.25, 1.25);
     tracker->step_points = (uint64_t)CLAMP((double)tracker->step_points * factor, LEAST_STEP_POINTS, MOST_STEP_POINTS);
 }
 
@@ -192,7 +199,7 @@ static bool step_sweep(Follower *follower, GError **error)
     if (!send(follower, error))
         return false;
     if (source->size_read > read_before)
-        fit_step(follower->tracker, g_get_monotonic_time() - began);
+        fit_step(follower->tracker, g_get_monotonic_time() - now);
     return true;
 }
 

@@ -187,6 +187,11 @@ static bool open_files(Store *store, const GPtrArray *files, GError **error)
         bool from_pipe = false;
         if (!stop_check(error))
             return false;
+        if (store->local_only && !file->sealed && !file->database)
+            return fail(error, PIPE_ERROR_USAGE,
+                        "%s: --forwarding-pipe-requests=false needs --data-dir, or each file's resource file beside "
+                        "it: only that records that a pipe wrote it",
+                        file->path);
         if ((!store->local_only || stored_file_is_from_pipe(file, &from_pipe, &cause)) &&
             (from_pipe || snapshot_add(snapshot, file, &cause)))
             continue;
