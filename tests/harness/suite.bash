@@ -30,10 +30,14 @@ setup() {
     begin_test
 }
 
-teardown() {
+end_test() {
     release_servers
     # Bats would keep every test's files until the end of the run.
     [[ -z ${BATS_TEST_COMPLETED:-} ]] || find "$BATS_TEST_TMPDIR" -mindepth 1 -delete
+}
+
+teardown() {
+    end_test
 }
 
 judge() {

@@ -48,8 +48,8 @@ report_delay() {
 report_rate() {
     local points rate
     read -r _ points rate < <(grep '^written ' delays)
-    printf '  %-24s %d points a second, and all %d arrived  goal within 5%% of %d: %s\n' written "$rate" "$points" "$1" \
-        "$(verdict "$rate >= 0.95 * $1")"
+    printf '  %-24s %d points a second, and all %d arrived  goal within 5%% of %d: %s\n' written "$rate" "$points" \
+        "$1" "$(verdict "$rate >= 0.95 * $1")"
 }
 
 # ticks PID...: the processor time that they have used.
