@@ -26,6 +26,19 @@ load ../harness/suite
         has_rows '1=1.5 2=2.5'
 }
 
+@test "rows that the server is already flushing, which FLUSH does not wait for on 2.0.1-beta, are read" {
+    use_servers beta
+    # LZMA2 takes the server long for each page, however small.
+    seq -f "CREATE TIMESERIES $DB.d.v%g WITH DATATYPE=INT64, COMPRESSOR=LZMA2" 100 | judge sql "$BETA"
+    judge sql "$BETA" "INSERT INTO $DB.d(time, $(seq -f v%g -s , 100)) VALUES (1, $(seq -s , 100))"
+    judge sql "$BETA" "FLUSH $DB" 3>&- &
+    local flush=$!
+    eventually grep -q "Async close tsfile.*/$DB/" "$BETA_DIR/logs/datanode.log"
+
+    equal "$(pipe-extract "$BETA_URL" --data-dir "$BETA_DATA" --path "$DB.**" | count_points)" 100
+    wait "$flush"
+}
+
 @test "overwrites and deletes over several partitions read as the server answers" {
     use_servers source
     local plant=(plant "$SOURCE" --database "$DB") day=86400000

@@ -3,6 +3,7 @@
 #include "base/notice.h"
 #include "iotdb/storage.h"
 #include "iotdb/ttl.h"
+#include "source/files/sealing.h"
 #include "source/files/server_types.h"
 #include "source/files/store.h"
 
@@ -100,9 +101,19 @@ static bool flush(const DataDirSource *self, const Regions *regions, GError **er
 {
     if (!self->flushes || g_hash_table_size(regions->places) == 0)
         return true;
+    const Selection *selection = self->store.selection;
+    TimeRange range;
+    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, selection, regions->places, error);
+    if (!partitions || !selection_range(selection, self->store.source.precision, &range, error))
+        return false;
+    g_autoptr(GPtrArray) open = sealing_list_open(partitions, range, error);
+    if (!open)
+        return false;
+
     g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->tree_dbs, NULL);
-    return storage_flush(self->server, g_hash_table_size(regions->table_dbs) ? NULL : databases, error) ||
-           advise(error, "FLUSH", "add --sealed-only to leave out unflushed rows, ");
+    if (!storage_flush(self->server, g_hash_table_size(regions->table_dbs) ? NULL : databases, error))
+        return advise(error, "FLUSH", "add --sealed-only to leave out unflushed rows, ");
+    return sealing_await(open, error);
 }
 
 static bool learn_ttls(DataDirSource *self, const Regions *regions, GError **error)
