@@ -80,9 +80,9 @@ the rounding of the sum or beside a NaN or an infinity, or a point that moved be
 the two precisions, and exits with 0. The report goes to stderr, and only with *-v*. A failure ends the stream, so
 *pipe-send*(1) fails too.
 
-Extra points stay unless *--delete* is given. Points that have expired at the source are never deleted. The source is
-what its login can see, and files know no TTL: a series that the login may not list, or rows that the files lack, are
-extra. Read the report before the first *--delete*.
+Extra points stay unless *--delete* is given. Points that have expired at the source are never deleted. A source that
+is read by query needs READ\_DATA and READ\_SCHEMA on all that is selected, since what it hides would look extra. Files
+know no TTL: rows that they lack are extra. Read the report before the first *--delete*.
 
 # OPTIONS
 

@@ -159,6 +159,8 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
         .report = report,
     };
     Side *sides = comparison.sides;
+    if (options->deletes && source->ops->check_sight && !source->ops->check_sight(source, error))
+        return fail_within(error, "--delete would remove what is only hidden");
     Span span;
     if (!sides_run(sides, look, NULL, error) || !check_matched(source, selection, error) ||
         !sides_settle_precisions(sides, selection_needs_precision(selection), error) ||

@@ -86,6 +86,8 @@ typedef struct {
     bool (*summarize)(Source *self, const GPtrArray *devices, GError **error);
     /* Calls `visit` with the newest time of each selected series that has a point, made since the look or not. */
     bool (*find_newest)(Source *self, NewestVisit visit, void *context, GError **error);
+    /* Fails with PIPE_ERROR_DENIED if a selected series, or its TTL, could be hidden from the login. */
+    bool (*check_sight)(Source *self, GError **error);
 } SourceOps;
 
 /* Embed it as the first member. */

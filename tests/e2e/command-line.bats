@@ -2,7 +2,7 @@
 
 load ../harness/suite
 
-TOOLS=(pipe-extract pipe-filter pipe-compress pipe-send pipe-dump)
+TOOLS=(pipe-extract pipe-filter pipe-compress pipe-send pipe-dump pipe-diff)
 
 setup() {
     begin_test

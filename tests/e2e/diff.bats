@@ -96,6 +96,20 @@ damage() {
     is_equal "$DIFF"
 }
 
+@test "--delete is refused to a login that may not see all that is selected" {
+    on_both "INSERT INTO $DB.seen(time, v) VALUES (1, 1)" "INSERT INTO $DB.hidden(time, v) VALUES (1, 1)"
+    local user=differ$BATS_SUITE_TEST_NUMBER
+    judge sql "$SOURCE" "CREATE USER $user 'Differ_pass_123'" "GRANT READ ON $DB.seen.** TO USER $user"
+    echo Differ_pass_123 >password
+    local limited="pipe-diff iotdb://$user@127.0.0.1:$SOURCE_PORT $TARGET_URL --source-password-file password"
+
+    fails 77 "$limited --path '$DB.**' --repair --delete | $SEND" 'only hidden' READ_DATA
+    exits 0 "$limited --path '$DB.seen.*' --repair --delete | $SEND"
+
+    equal "$(judge count "$TARGET" "$DB.**")" 2
+    judge sql "$SOURCE" "DROP USER $user"
+}
+
 @test "the smallest changes are found, and --quick finds those that statistics show" {
     local columns='time, ulp, swapped, zero, text, flag, sum, gone'
     judge sql "$SOURCE" "INSERT INTO $DB.d($columns) VALUES (1, 0.1, 1, 0.0, 'ab', true, 1, 1)" \

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "iotdb/catalog.h"
+#include "iotdb/rights.h"
 #include "source/query/roster.h"
 
 typedef struct {
@@ -179,6 +180,27 @@ static bool find_newest(Source *source, NewestVisit visit, void *context, GError
     return found;
 }
 
+static bool attempt_sight(Connection *connection, void *context, GError **error)
+{
+    const QuerySource *self = context;
+    const GPtrArray *paths = self->roster.selection->paths;
+    for (size_t i = 0; i < MAX(paths->len, 1); i++) {
+        const char *pattern = paths->len ? pattern_text(paths->pdata[i]) : "root.**";
+        bool shown;
+        if (!rights_show_all(connection, pattern, &shown, error))
+            return false;
+        if (!shown)
+            return fail(error, PIPE_ERROR_DENIED, "%s: the login lacks READ_DATA or READ_SCHEMA on part of %s",
+                        self->source.name, pattern);
+    }
+    return true;
+}
+
+static bool check_sight(Source *source, GError **error)
+{
+    return server_run(((QuerySource *)source)->asker.server, attempt_sight, source, error);
+}
+
 static void free_source(Source *source)
 {
     QuerySource *self = (QuerySource *)source;
@@ -199,6 +221,7 @@ static const SourceOps ops = {
     .list = list,
     .summarize = summarize,
     .find_newest = find_newest,
+    .check_sight = check_sight,
 };
 
 Source *query_source_open(const Address *address, const SourceOptions *options, GError **error)
