@@ -20,7 +20,7 @@ typedef struct {
     GStrv words;
     Rate rate;
     SharedRate *shared_rate; /* or NULL */
-    bool broken; /* a batch was lost, so no later one may go */
+    bool broken;             /* a batch was lost, so no later one may go */
 
     JsonlWriter writer; /* its text is the header's line, then the batch */
     size_t header_size;
