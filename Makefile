@@ -2,6 +2,7 @@
 # make test       unit tests (plain and sanitized), then the suites against real servers
 # make lint       format and static checks
 # make soak       faults against runs with a checkpoint; soak-follow: against --follow. SOAK holds their options
+# make fuzz       the targets in tests/fuzz, or FUZZ_TARGETS, for FUZZ_SECONDS each
 # make demo, make bench
 
 BUILD ?= build
@@ -32,11 +33,15 @@ LIB_SOURCES := $(sort $(shell find lib -name '*.c' -o -name '*.cc'))
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
+FUZZ_TARGETS ?= $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+FUZZ_CXX ?= clang++
 MAN_PAGES := $(foreach page,$(wildcard man/*.scd),$(BUILD)/man/man$(subst .,,$(suffix $(basename $(page))))/$(notdir $(basename $(page))))
 LIBRARY := $(BUILD)/libtspipe.a
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all unit-tests sanitized-unit-tests test soak soak-follow demo bench lint format-check tidy shellcheck clean
+.PHONY: all unit-tests sanitized-unit-tests fuzzers test fuzz soak soak-follow demo bench lint format-check tidy shellcheck clean
 all: $(TOOLS) $(MAN_PAGES)
 
 -include lib/iotdb/thrift.mk
@@ -61,6 +66,10 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(call objects_of,$(UNIT_SUPPORT
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
+$(BUILD)/targets/%: $(BUILD)/obj/tests/fuzz/%.c.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
+
 # A tool's OPTIONS come from the table that parses them.
 $(BUILD)/man/man1/%.1: man/%.1.scd $(BUILD)/bin/%
 	@mkdir -p $(@D)
@@ -83,7 +92,15 @@ unit-tests: $(UNIT_TESTS)
 sanitized-unit-tests:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' unit-tests
 
-test: all unit-tests sanitized-unit-tests
+fuzzers:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CXX='$(FUZZ_CXX)' \
+		CFLAGS='-O1 -gline-tables-only $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(BUILD)/fuzz/targets/%)
+
+fuzz: all unit-tests fuzzers
+	tests/fuzz/make-seeds $(BUILD) $(BUILD)/fuzz
+	tests/fuzz/run $(BUILD) $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+test: all unit-tests sanitized-unit-tests fuzzers
 	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
 
 soak: all

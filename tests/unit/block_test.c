@@ -1,5 +1,6 @@
 #include "iotdb/block.h"
 #include "iotdb/reply.h"
+#include "seeds.h"
 
 #define BYTES(...) ((Bytes){ (const uint8_t[]){ __VA_ARGS__ }, sizeof((const uint8_t[]){ __VA_ARGS__ }) })
 #define I32(n) 0, 0, 0, n
@@ -33,6 +34,7 @@ static void assert_text(const Vector *vector, size_t row, Bytes text)
 
 static void test_every_layout_in_the_results_order(void)
 {
+    keep_seed("reply", (Bytes){ every_layout, sizeof every_layout });
     const DataType types[] = { TYPE_DATE, TYPE_BOOLEAN, TYPE_FLOAT, TYPE_BLOB, TYPE_TEXT, TYPE_STRING, TYPE_DATE };
     g_autoptr(BlockReader) reader = block_reader_new(7, types, (int32_t[]){ 1, 0, 2, 3, 4, 5, 1 });
     g_assert_true(block_reader_start(reader, (Bytes){ every_layout, sizeof every_layout }, NULL));

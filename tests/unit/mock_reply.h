@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "seeds.h"
 
 #include <thrift/c_glib/protocol/thrift_protocol.h>
 
@@ -76,5 +77,6 @@ static inline Bytes reply_end(GByteArray *out)
 {
     put_u8(out, T_STOP);
     put_u8(out, T_STOP);
+    keep_seed("reply", bytes_of_array(out));
     return bytes_of_array(out);
 }

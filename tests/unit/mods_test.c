@@ -1,3 +1,4 @@
+#include "seeds.h"
 #include "stored.h"
 #include "tsfile/mods.h"
 
@@ -24,6 +25,7 @@ static Mods *parse(const GByteArray *bytes)
 {
     Mods *mods = mods_new();
     g_autoptr(GError) error = NULL;
+    keep_seed("mods", bytes_of_array(bytes));
     mods_parse(mods, bytes_of_array(bytes), &error);
     g_assert_no_error(error);
     return mods;
@@ -140,6 +142,7 @@ static void test_text(void)
                        "DELETION,root.a.*.v,200,5,6\n"
                        "DELETION,root.a.old.w,100,9\n"
                        "DELETION,root.a.*.v,200,8,1";
+    keep_seed("mods", bytes_of_string(text));
     g_assert_true(mods_parse_text(mods, bytes_of_string(text), NULL));
     g_autoptr(Device) device = device_new_tree("root.a.`x,1`");
     assert_deleted(mods, device, "v", 99, "[1,2][5,6]");

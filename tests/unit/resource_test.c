@@ -1,3 +1,4 @@
+#include "seeds.h"
 #include "stored.h"
 #include "tsfile/resource.h"
 
@@ -52,6 +53,7 @@ static void put_marks(GByteArray *out, bool from_pipe)
 static bool is_from_pipe(const GByteArray *resource)
 {
     bool from_pipe = false;
+    keep_seed("mods", bytes_of_array(resource));
     g_assert_true(resource_parse(bytes_of_array(resource), &from_pipe, NULL));
     return from_pipe;
 }

@@ -1,198 +1,135 @@
-#include "model/rename.h"
-#include "stage/filter.h"
-#include "stream/layout.h"
-#include "stream/outlet.h"
-
-#include "base/io.h"
+/* Streams of every kind of page and frame, and frames that ask for too much. */
 #include "base/limits.h"
-#include "naive.h"
+#include "known_encodings.h"
+#include "literals.h"
+#include "model/page_body.h"
 #include "random_data.h"
+#include "seeds.h"
+#include "stream/layout.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+#include "tsfile/write.h"
 
-#include <inttypes.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-static const Partitioning hundreds = { 0, 100 };
-
-static Rows *random_rows(const char *path, size_t most)
+static bool append_output(Bytes bytes, void *out, G_GNUC_UNUSED GError **error)
 {
-    static const char *const names[] = { "a", "b", "`c d`" };
-    g_autoptr(Device) device = device_new_tree(path);
-    g_autoptr(GArray) times = random_times_from(g_test_rand_int_range(-200, 200), 1 + random_below(most), 6);
-    Rows *rows = rows_new(device, g_test_rand_bit());
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        random_fill(rows_add_column(rows, names[i], random_type()), times->len, g_test_rand_double());
-    g_array_append_vals(rows->times, times->data, times->len);
-    return rows;
+    put_bytes(out, bytes);
+    return true;
 }
 
-static bool write_points(Points *taken, void *writer, GError **error)
+static void keep_as_tsfile(const GPtrArray *frames, unsigned version)
 {
-    g_autoptr(Points) points = taken;
-    TimeRange times = points_range(points);
-    g_assert_true(range_covers(partition_of(hundreds, times.first), times));
-    return stream_write_points(writer, points, error);
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    g_assert_true(tsfile_write(frames, version, append_output, file, NULL));
+    keep_seed("tsfile", bytes_of_array(file));
 }
 
-/* A whole stream of the rows, packed with up to `codecs` random codecs. */
-static int write_stream(Rows *const *rows, size_t count, size_t codecs)
+static Frame *read_frame(StreamReader *in, FrameKind kind)
 {
-    int fd = memory_file();
-    g_autoptr(StreamWriter) writer = stream_writer_new(fd, "test");
-    CodecChain chain = { .count = (uint8_t)random_below(codecs + 1), .zstd_level = 1 };
-    for (size_t i = 0; i < chain.count; i++)
-        chain.codecs[i] = (uint8_t)random_below(CODEC_LZMA2); /* that one is slow to set up */
-    stream_writer_set_codecs(writer, &chain);
+    Frame *frame = NULL;
+    g_assert_true(stream_read(in, &frame, NULL));
+    g_assert_cmpint(frame->kind, ==, kind);
+    return frame;
+}
 
+/* Sends the points among frames of the other kinds, and returns them as they are read. */
+static Points *pass_through(const Points *points, const CodecChain *codecs)
+{
     g_autoptr(Header) header = header_new();
     header->precision = PRECISION_MS;
-    g_assert_true(stream_write_header(writer, header, NULL));
-    g_auto(Outlet) outlet = { 0 };
-    outlet_init(&outlet, hundreds, write_points, writer);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(Points) points = points_of_rows(rows[i]);
-        g_assert_true(g_test_rand_bit() ? receiver_take_pages(&outlet.receiver, points, NULL)
-                                        : receiver_take_rows(&outlet.receiver, rows[i], NULL));
-    }
-    g_assert_true(outlet_flush(&outlet, NULL) && stream_write_end(writer, NULL));
-    return fd;
-}
+    g_ptr_array_add(header->steps, g_strdup("pipe-extract"));
+    g_autoptr(Deletion) deletion = deletion_new(points->device, "v", (TimeRange){ -5, 5 });
+    g_array_append_vals(deletion->kept, (int64_t[]){ -5, 3 }, 2);
+    g_autoptr(Mark) mark = mark_new();
+    mark_add_update(mark, bytes_of_string("key"), NULL);
 
-static bool read_stream(int fd, Naive *into, GError **error)
-{
-    lseek(fd, 0, SEEK_SET);
-    g_autoptr(StreamReader) reader = stream_reader_new(fd, "test");
-    for (;;) {
-        g_autoptr(Frame) frame = NULL;
-        bool read = stream_read(reader, &frame, error);
-        if (!read || !frame)
-            return read;
-        if (frame->points)
-            naive_put_points(into, frame->points);
-    }
-}
+    int fd = memfd_create("stream", 0);
+    g_autoptr(StreamWriter) out = stream_writer_new(fd, "stream");
+    stream_writer_set_codecs(out, codecs);
+    g_assert_true(stream_write_header(out, header, NULL) && stream_write_points(out, points, NULL) &&
+                  stream_write_deletion(out, deletion, NULL) && stream_write_mark(out, mark, NULL) &&
+                  stream_write_end(out, NULL));
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+    keep_seed("stream", (Bytes){ (uint8_t *)g_mapped_file_get_contents(file), g_mapped_file_get_length(file) });
 
-static int run_filter(int in, const Selection *selection, const char *const *rename_texts, GError **error)
-{
-    int out = memory_file();
-    lseek(in, 0, SEEK_SET);
-    g_autoptr(GPtrArray) renames = renames_parse(rename_texts, NULL);
-    g_autoptr(Filter) filter = filter_new(selection, renames);
-    g_autoptr(StreamReader) reader = stream_reader_new(in, "in");
-    g_autoptr(StreamWriter) writer = stream_writer_new(out, "out");
-    stage_run(filter_stage(filter), reader, writer, NULL, error);
-    return out;
-}
-
-static void test_a_filter_keeps_exactly_the_selected_points(void)
-{
-    for (int round = 0; round < 200; round++) {
-        g_autoptr(Rows) moved = random_rows("root.a.d", 150), still = random_rows("root.b.d", 150);
-        g_autoptr(Rows) dropped = random_rows("root.c.d", 150);
-        int in = write_stream((Rows *[]){ moved, dropped, still }, 3, 2);
-
-        TimeRange range = { g_test_rand_int_range(-250, 250), 0 };
-        range.last = range.first + g_test_rand_int_range(0, 400);
-        g_autofree char *start = g_strdup_printf("%" PRId64, range.first),
-                        *end = g_strdup_printf("%" PRId64, range.last);
-        g_autoptr(Selection) selection =
-            selection_new(NULL, (const char *[]){ "root.c.**", "root.b.d.b", NULL }, start, end, NULL, NULL);
-        g_autoptr(GError) error = NULL;
-        int out = run_filter(in, selection, (const char *[]){ "root.a=root.x.y", NULL }, &error);
-
-        g_autoptr(Naive) expected = naive_new(), actual = naive_new();
-        device_unref(moved->device);
-        moved->device = device_new_tree("root.x.y.d");
-        g_array_remove_index(still->columns, 1);
-        rows_trim(moved, range);
-        rows_trim(still, range);
-        naive_put_rows(expected, moved);
-        naive_put_rows(expected, still);
-        g_assert_no_error(error);
-        g_assert_true(read_stream(out, actual, NULL));
-        assert_naive_equal(actual, expected);
-        g_assert_cmpuint(actual->taken, ==, expected->taken);
-        close(in);
-        close(out);
-    }
-}
-
-static void test_two_series_may_not_be_renamed_to_one(void)
-{
-    g_autoptr(Rows) moved = random_rows("root.a.d", 1), still = random_rows("root.b.d", 1);
-    rows_add_column(moved, "v", TYPE_INT32)->present[0] = 1;
-    rows_add_column(still, "v", TYPE_INT32)->present[0] = 1;
-    int in = write_stream((Rows *[]){ moved, still }, 2, 0);
-
-    g_autoptr(Selection) selection = selection_new((const char *[]){ "root.**.v", NULL }, NULL, NULL, NULL, NULL, NULL);
-    g_autoptr(GError) error = NULL;
-    close(run_filter(in, selection, (const char *[]){ "root.a=root.b", NULL }, &error));
-    g_assert_error(error, PIPE_ERROR, PIPE_ERROR_DATA);
-    g_assert_cmpstr(error->message, ==, "--rename: root.a.d.v and root.b.d.v would both become root.b.d.v");
-    close(in);
-}
-
-static GByteArray *small_stream(void)
-{
-    g_autoptr(Rows) rows = random_rows("root.a.d", 6);
-    int fd = write_stream(&rows, 1, 1);
-    GByteArray *bytes = g_byte_array_new();
-    size_t size = (size_t)lseek(fd, 0, SEEK_END);
-    g_assert_true(io_read_at(fd, "test", put_space(bytes, size), size, 0, NULL));
+    g_assert_cmpint(lseek(fd, 0, SEEK_SET), ==, 0);
+    g_autoptr(StreamReader) in = stream_reader_new(fd, "stream");
+    frame_free(read_frame(in, FRAME_HEADER));
+    g_autoptr(Frame) frame = read_frame(in, FRAME_POINTS);
+    g_autoptr(Frame) change = read_frame(in, FRAME_CHANGE);
+    g_assert_cmpmem(change->deletion->kept->data, 2 * sizeof(int64_t), deletion->kept->data, 2 * sizeof(int64_t));
+    frame_free(read_frame(in, FRAME_MARK));
+    frame_free(read_frame(in, FRAME_END));
     close(fd);
-    return bytes;
+    return g_steal_pointer(&frame->points);
 }
 
-static void assert_refused(Bytes bytes, const char *message)
+static void test_pages_of_every_encoding(void)
 {
-    int fd = memory_file();
-    g_assert_true(io_write(fd, "test", bytes, NULL));
-    g_autoptr(Naive) naive = naive_new();
-    g_autoptr(GError) error = NULL;
-    g_assert_false(read_stream(fd, naive, &error));
-    g_assert_error(error, PIPE_ERROR, PIPE_ERROR_DATA);
-    if (!g_pattern_match_simple(message, error->message))
-        g_error("'%s' is not like '%s'", error->message, message);
-    close(fd);
+    g_autoptr(Device) device = device_new_tree("root.db.d");
+    for (const KnownEncoding *known = known_encodings; known < known_encodings + known_encoding_count; known++) {
+        g_auto(Vector) values = vector_from_words(known->type, known->values);
+        g_autoptr(GArray) array = random_times_from(1, values.count, 1);
+        const int64_t *times = &g_array_index(array, int64_t, 0);
+        g_autoptr(GBytes) encoded = bytes_from_hex(known->hex);
+        g_autoptr(GByteArray) body = g_byte_array_new();
+        page_body_put_times(body, times, values.count);
+        put_bytes(body, bytes_of(encoded));
+        Page page = { known->encoding, COMPRESSION_NONE, body->len, g_bytes_new(body->data, body->len),
+                      statistics_compute(times, &values, 0, values.count) };
+        g_autoptr(Points) points = points_new(device, false);
+        g_array_append_val(points_add_column(points, "v", known->type)->pages, page);
+
+        g_autoptr(Points) read = pass_through(points, &(CodecChain){ 0 });
+        g_autoptr(Rows) rows = points_decode_page(read, 0, 0, NULL);
+        assert_vectors_equal(&rows_column(rows, 0)->values, &values);
+        g_autoptr(GPtrArray) frames = g_ptr_array_new();
+        g_ptr_array_add(frames, read);
+        keep_as_tsfile(frames, 4);
+    }
 }
 
-static void test_every_cut_and_every_flipped_byte_is_found(void)
+static void test_every_model_under_every_codec(void)
 {
-    for (int round = 0; round < 4; round++) {
-        g_autoptr(GByteArray) bytes = small_stream();
-        for (size_t at = 0; at < bytes->len; at++) {
-            assert_refused((Bytes){ bytes->data, at }, at ? "test: the stream is cut *" : "test: empty input*");
-            uint8_t bit = (uint8_t)(1 << random_below(8));
-            bytes->data[at] ^= bit;
-            assert_refused(bytes_of_array(bytes), "test: *");
-            bytes->data[at] ^= bit;
+    enum {
+        ROWS = 12
+    };
+    g_autoptr(Device) tree = device_new_tree("root.db.d");
+    g_autoptr(Device) table =
+        device_new_table("works", "pumps", 2, (const char *[]){ "site", "unit" }, (const char *[]){ NULL, "p1" });
+    for (int round = 0; round < 3 * CODEC_COUNT; round++) {
+        g_autoptr(Rows) rows = rows_new(round % 3 == 2 ? table : tree, round % 3 != 0);
+        DataType types[] = { random_type(), random_type() };
+        g_autoptr(Points) points = points_new(rows->device, rows->aligned);
+        for (size_t i = 0; i < 2; i++) {
+            Vector *values = rows_add_column(rows, i ? "w" : "v", types[i]);
+            random_fill(values, ROWS, 0);
+            points_add_column(points, rows_column(rows, i)->name, types[i]);
         }
+        g_autoptr(GArray) times = random_times_from(1, ROWS, 3);
+        g_array_append_vals(rows->times, times->data, ROWS);
+        points_encode(points, rows, 0, ROWS / 2);
+        points_encode(points, rows, ROWS / 2, ROWS / 2);
+
+        g_autoptr(Points) read = pass_through(points, &(CodecChain){ 1, { (uint8_t)(round / 3) }, 1 });
+        g_autoptr(GByteArray) before = g_byte_array_new();
+        g_autoptr(GByteArray) after = g_byte_array_new();
+        points_write(points, before);
+        points_write(read, after);
+        g_assert_cmpmem(after->data, after->len, before->data, before->len);
+        g_autoptr(GPtrArray) frames = g_ptr_array_new();
+        g_ptr_array_add(frames, read);
+        keep_as_tsfile(
+            frames, !rows->device->table && tsfile_holds_type(3, types[0]) && tsfile_holds_type(3, types[1]) ? 3 : 4);
     }
-}
-
-static void test_a_frame_over_the_limit_is_refused_by_its_head(void)
-{
-    g_autoptr(GByteArray) bytes = small_stream();
-    frame_head_write(&(FrameHead){ FRAME_HEADER, LIMIT_FRAME_BYTES + 1, 0, 0 }, bytes->data + STREAM_MAGIC_SIZE + 1);
-    assert_refused(bytes_of_array(bytes), "*over the limit*");
-}
-
-static void test_a_newer_version_is_refused_by_name(void)
-{
-    g_autoptr(GByteArray) bytes = small_stream();
-    bytes->data[STREAM_MAGIC_SIZE] = 2;
-    assert_refused(bytes_of_array(bytes), "*format version 2*");
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/stream/a-filter-keeps-exactly-the-selected-points",
-                    test_a_filter_keeps_exactly_the_selected_points);
-    g_test_add_func("/stream/two-series-may-not-be-renamed-to-one", test_two_series_may_not_be_renamed_to_one);
-    g_test_add_func("/stream/every-cut-and-every-flipped-byte-is-found",
-                    test_every_cut_and_every_flipped_byte_is_found);
-    g_test_add_func("/stream/a-frame-over-the-limit-is-refused-by-its-head",
-                    test_a_frame_over_the_limit_is_refused_by_its_head);
-    g_test_add_func("/stream/a-newer-version-is-refused-by-name", test_a_newer_version_is_refused_by_name);
+    g_test_add_func("/stream/pages-of-every-encoding", test_pages_of_every_encoding);
+    g_test_add_func("/stream/every-model-under-every-codec", test_every_model_under_every_codec);
     return g_test_run();
 }

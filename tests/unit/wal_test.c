@@ -1,3 +1,4 @@
+#include "seeds.h"
 #include "stored.h"
 
 #define OPEN_FILE "sequence/root.db/1/0/5-2-0-0.tsfile"
@@ -35,6 +36,7 @@ static void write_log(const char *folder, const char *name, GByteArray *entries,
         put_i32(log, 0);
         put_bytes(log, bytes_of_string("V3-WAL"));
     }
+    keep_seed("wal", bytes_of_array(log));
     write_bytes(folder, name, bytes_of_array(log));
 }
 
