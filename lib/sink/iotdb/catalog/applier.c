@@ -69,8 +69,8 @@ bool applier_clash(Applier *applier, char *clash, GError **error)
     g_autofree char *owned = clash;
     const Target *target = applier->courier->target;
     if (!target->rejects)
-        return fail(error, PIPE_ERROR_DATA, "%s: %s", target->name, clash);
-    applier->clashes += warn_once(applier, g_strdup_printf("%s: %s", target->name, clash));
+        return fail(error, PIPE_ERROR_DATA, "%s: %s", target->name, owned);
+    applier->clashes += warn_once(applier, g_strdup_printf("%s: %s", target->name, owned));
     return true;
 }
 
