@@ -151,6 +151,12 @@ Input past a limit is refused before memory is taken for it.
 :  256 MiB
 |  the rows of a page
 :  16,777,216
+|  the text of a page, with its repeats written out
+:  1 GiB
+|  the rows of an aligned page, times its columns
+:  268,435,456
+|  a line of JSON
+:  256 MiB, and 500,000 items
 |  a path or name
 :  64 KiB
 |  codecs in a chain

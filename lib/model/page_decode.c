@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "model/encoding/encoding.h"
 #include "model/page_body.h"
 
@@ -33,6 +34,18 @@ static bool append_times(Bytes encoded, Encoding encoding, const Statistics *sta
     return true;
 }
 
+/* Rows share a dictionary's texts only until they are copied. */
+static bool check_expansion(const Page *page, const Cell *cells, GError **error)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < page->statistics.count; i++)
+        size += (uint32_t)cells[i];
+    return size <= LIMIT_PAGE_TEXT_BYTES ||
+           fail(error, PIPE_ERROR_DATA,
+                "the page from time %" PRId64 " has %" PRIu64 " bytes of text, past the limit of %zu MiB",
+                page->statistics.times.first, size, LIMIT_PAGE_TEXT_BYTES / MIB);
+}
+
 static bool read_values(const Page *page, Cursor *in, Vector *values, Cell *cells, GError **error)
 {
     if (type_is_text(values->type))
@@ -42,7 +55,7 @@ static bool read_values(const Page *page, Cursor *in, Vector *values, Cell *cell
     if (in->broken)
         return fail(error, PIPE_ERROR_DATA, "the page from time %" PRId64 " is damaged: its %s values cannot be read",
                     page->statistics.times.first, encoding_name(page->encoding));
-    return true;
+    return page->encoding != ENCODING_DICTIONARY || check_expansion(page, cells, error);
 }
 
 bool page_decode(const Page *page, GArray *times, Vector *values, GError **error)

@@ -1,5 +1,9 @@
 #include "model/points.h"
 
+#include "base/limits.h"
+
+#include <inttypes.h>
+
 static void clear_column(gpointer data)
 {
     Column *column = data;
@@ -149,6 +153,14 @@ static bool fail_in_series(GError **error, const Points *points, const Column *c
 
 Rows *points_decode_row(const Points *points, size_t row, GError **error)
 {
+    uint64_t count = page_at(points->time_pages, row)->statistics.count;
+    if (points->columns->len > 0 && count > LIMIT_PAGE_CELLS / points->columns->len) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_DATA,
+                    "%s: a page of %" PRIu64 " rows in %u columns is past the limit of %zu cells; select fewer series",
+                    points->device->name, count, points->columns->len, LIMIT_PAGE_CELLS);
+        return NULL;
+    }
+
     g_autoptr(Rows) rows = rows_new(points->device, true);
     for (size_t i = 0; i < points->columns->len; i++)
         rows_add_column(rows, points_column(points, i)->name, points_column(points, i)->type);

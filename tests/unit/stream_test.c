@@ -5,6 +5,7 @@
 #include "model/page_body.h"
 #include "random_data.h"
 #include "seeds.h"
+#include "stored.h"
 #include "stream/layout.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
@@ -126,10 +127,73 @@ static void test_every_model_under_every_codec(void)
     }
 }
 
+/* A block of TS_2DIFF holds any number of evenly spaced times in 24 bytes. */
+static void put_even_times(GByteArray *body, int32_t count)
+{
+    put_i32(body, count - 1);
+    put_i32(body, 0);
+    put_i64(body, 1);
+    put_i64(body, 1);
+}
+
+static void assert_too_large(const Points *points, const char *glob)
+{
+    GByteArray *written = g_byte_array_new();
+    points_write(points, written);
+    g_assert_cmpuint(written->len, <, 16 * KIB);
+    g_autoptr(GBytes) payload = g_byte_array_free_to_bytes(written);
+    g_autoptr(Points) read = points_read(payload, NULL);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(points_slice(read, (TimeRange){ 2, INT64_MAX }, true, &error));
+    g_assert_error(error, PIPE_ERROR, PIPE_ERROR_DATA);
+    assert_matches(error->message, glob);
+}
+
+static void test_many_rows_of_many_empty_columns(void)
+{
+    g_autoptr(Device) device = device_new_tree("root.db.d");
+    g_autoptr(Points) points = points_new(device, true);
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    put_even_times(body, LIMIT_PAGE_ROWS);
+    Page times = page_of_body(body, ENCODING_TS_2DIFF,
+                              (Statistics){ .count = LIMIT_PAGE_ROWS, .times = { 1, LIMIT_PAGE_ROWS } });
+    g_array_append_val(points->time_pages, times);
+    for (int i = 0; i < 1000; i++) {
+        g_autofree char *name = g_strdup_printf("s%d", i);
+        g_array_append_vals(points_add_column(points, name, TYPE_INT32)->pages, &PAGE_EMPTY, 1);
+    }
+    assert_too_large(points, "root.db.d: * 1000 columns is past the limit*");
+}
+
+static void test_a_long_text_in_every_row(void)
+{
+    enum {
+        ROWS = 8000
+    };
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    put_uvarint(body, 24);
+    put_even_times(body, ROWS);
+    g_autofree char *text = g_strnfill(MIB, 'x');
+    put_svarint(body, 1);
+    put_var_string(body, text);
+    put_uvarint(body, 4); /* one run of RLE: the width, the length, the index 0 */
+    put_u8(body, 1);
+    put_uvarint(body, ROWS << 1);
+    put_u8(body, 0);
+
+    g_autoptr(Device) device = device_new_tree("root.db.d");
+    g_autoptr(Points) points = points_new(device, false);
+    Page page = page_of_body(body, ENCODING_DICTIONARY, (Statistics){ .count = ROWS, .times = { 1, ROWS } });
+    g_array_append_val(points_add_column(points, "v", TYPE_BLOB)->pages, page);
+    assert_too_large(points, "root.db.d.v: * bytes of text, past the limit*");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stream/pages-of-every-encoding", test_pages_of_every_encoding);
     g_test_add_func("/stream/every-model-under-every-codec", test_every_model_under_every_codec);
+    g_test_add_func("/stream/many-rows-of-many-empty-columns", test_many_rows_of_many_empty_columns);
+    g_test_add_func("/stream/a-long-text-in-every-row", test_a_long_text_in_every_row);
     return g_test_run();
 }
