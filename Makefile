@@ -94,7 +94,7 @@ sanitized-unit-tests:
 
 fuzzers:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CXX='$(FUZZ_CXX)' \
-		CFLAGS='-O1 -gline-tables-only $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(BUILD)/fuzz/targets/%)
+		CFLAGS='-O1 -gline-tables-only -Wno-error $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(BUILD)/fuzz/targets/%)
 
 fuzz: all unit-tests fuzzers
 	tests/fuzz/make-seeds $(BUILD) $(BUILD)/fuzz

@@ -99,6 +99,11 @@ static void test_every_line_is_a_fixed_point(void)
             "-7") "{'kind':'mark','number':2,'done':1,'total':2,'complete_at':3,'backlog':4,'trouble':'away'}\n"
                   "{'kind':'end','marks':2}\n" HEADER END,
         HEADER DELETE("'first':'-9223372036854775808','last':9,'kept':[-1,9]") DELETE("'first':1,'last':1") END,
+        HEADER "{'kind':'change','change':'series','path':'root.db.d.v','type':'INT32','encoding':'RLE',"
+               "'compression':'LZ4','alias':'a','tags':{'k':'v'},'attributes':{'n':'m'},'removed':['r']}\n"
+               "{'kind':'change','change':'template','name':'t','aligned':true,"
+               "'fields':[{'name':'v','type':'TEXT','encoding':'PLAIN','compression':'LZ4'}]}\n"
+               "{'kind':'change','change':'grant','path':'root.db.**','name':'READ_DATA','user':'ann'}\n" END,
         HEADER "{'kind':'row','database':'db','table':'t','tags':{'z':null,'a':{'hex':'ff'}},'tag_order':['z','a'],"
                "'aligned':true,'time':1,'values':{'a b':true},'types':{'a b':'BOOLEAN'}}\n" END,
         HEADER "{'kind':'row','device':'d 1','verbatim':true,'aligned':true,'renamed':true,"
