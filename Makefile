@@ -117,7 +117,7 @@ bench: all
 
 C_FILES := $(sort $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null))
 TIDY_FILES ?= $(filter %.c %.cc,$(C_FILES))
-SHELL_FILES := $(sort $(shell grep -rlsE '^\#!.*\b(bash|bats|sh)$$' .ci packaging tests) \
+SHELL_FILES := $(sort $(shell grep -rlsE '^\#!.*\b(bash|bats|sh)$$' .ci examples packaging tests) \
 	$(shell find tests -name '*.bats' -o -name '*.bash'))
 
 lint: format-check tidy shellcheck

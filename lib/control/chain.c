@@ -1,5 +1,6 @@
 #include "control/chain.h"
 
+#include "base/lifeline.h"
 #include "base/limits.h"
 
 #include <errno.h>
@@ -13,7 +14,6 @@
 #include <unistd.h>
 
 #define STATUS_FD 3
-#define LIFELINE_FD 4
 #define LONGEST_MESSAGE (4 * KIB)
 #define LONGEST_STATUS (256 * KIB)
 /* After a stage has failed, the others get this long to end by themselves, and deliver what they hold. */
@@ -38,7 +38,7 @@ struct Chain {
     guint count;
     ChainListener listener;
     pid_t supervisor, group;
-    int lifeline[2];
+    Lifeline *lifeline;
     int64_t stop_at, kill_at; /* monotonic; 0 while not due */
 };
 
@@ -58,16 +58,6 @@ static void enter_child(void *context)
         _exit(1);
     for (int number = 1; number <= SIGSYS; number++)
         signal(number, SIG_DFL);
-}
-
-/* PDEATHSIG does not reach a plugin's own children. So every stage holds the reading end of a pipe that only we could
- * write to, and the kernel signals its owner, their group, when our end closes for whatever reason. */
-static bool arm_lifeline(const Chain *chain, GError **error)
-{
-    int fd = chain->lifeline[0];
-    return (fcntl(fd, F_SETOWN, -chain->group) == 0 && fcntl(fd, F_SETSIG, SIGKILL) == 0 &&
-            fcntl(fd, F_SETFL, O_ASYNC) == 0) ||
-           fail_errno(error, "fcntl");
 }
 
 static GStrv environment_of(const Invocation *invocation)
@@ -98,27 +88,28 @@ static bool spawn(Chain *chain, Child *child, int input, int *output, GError **e
         return false;
     child->status.fd = status[0];
     g_auto(GStrv) argv = arguments_of(child->invocation), environment = environment_of(child->invocation);
-    const int ours[] = { chain->lifeline[0], status[1] }, theirs[] = { LIFELINE_FD, STATUS_FD };
+    const int theirs = STATUS_FD;
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES | (output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
     bool spawned = g_spawn_async_with_pipes_and_fds(
         "/", (const char *const *)argv, (const char *const *)environment, flags, enter_child, chain, input, -1, -1,
-        ours, theirs, child->invocation->is_plugin ? 1 : 2, &child->pid, NULL, output, &child->messages.fd, error);
+        &status[1], &theirs, !child->invocation->is_plugin, &child->pid, NULL, output, &child->messages.fd, error);
     close(status[1]);
     if (!spawned || chain->group)
         return spawned;
     chain->group = child->pid;
-    return arm_lifeline(chain, error);
+    chain->lifeline = lifeline_new(chain->group, error);
+    return chain->lifeline;
 }
 
 Chain *chain_start(const Plan *plan, ChainListener listener, GError **error)
 {
     g_autoptr(Chain) chain = g_new(Chain, 1);
-    *chain = (Chain){ g_new(Child, plan->stages->len), plan->stages->len, listener, getpid(), .lifeline = { -1, -1 } };
+    *chain = (Chain){ g_new(Child, plan->stages->len), plan->stages->len, listener, .supervisor = getpid() };
     for (guint i = 0; i < chain->count; i++)
         chain->children[i] = (Child){ plan->stages->pdata[i], .status = { -1, g_string_new(NULL) },
                                       .messages = { -1, g_string_new(NULL) } };
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    bool sound = g_unix_open_pipe(chain->lifeline, FD_CLOEXEC, error);
+    bool sound = true;
     int input = -1;
     for (guint i = 0; sound && i < chain->count; i++) {
         int output = -1;
@@ -149,8 +140,7 @@ static void kill_all_children(void)
 
 void chain_free(Chain *chain)
 {
-    close_fd(&chain->lifeline[1]);
-    close_fd(&chain->lifeline[0]);
+    g_clear_pointer(&chain->lifeline, lifeline_cut);
     kill_all_children();
     for (Child *child = chain->children; child < chain->children + chain->count; child++) {
         close_fd(&child->status.fd);

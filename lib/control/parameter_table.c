@@ -74,7 +74,7 @@ static const Parameter sink[] = {
     { TEXT("compressor"), BUILT_IN, VALUE_CODECS, .option = "--compressor" },
     { RANGE("compressor.zstd.level", OPTION_INTEGER, CODEC_ZSTD_MIN_LEVEL, CODEC_ZSTD_MAX_LEVEL), BUILT_IN,
       .option = "--zstd-level" },
-    { RANGE("rate-limit-bytes-per-second", OPTION_BYTES, -INFINITY, INFINITY), ROLE_SERVER,
+    { RANGE("rate-limit-bytes-per-second", OPTION_BYTES, -INFINITY, INFINITY), ROLE_SERVER | ROLE_CUSTOM,
       .option = "--rate-limit-bytes-per-second" },
     { CHOICE("load-tsfile-strategy", "sync|async"), ROLE_SERVER, .option = "--load-tsfile-strategy" },
     { CHOICE("format", "hybrid|tsfile|tablet"), ROLE_SERVER, .option = "--format" },

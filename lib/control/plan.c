@@ -209,12 +209,13 @@ static bool add_exclusion(Planner *planner, Invocation *stage, GError **error)
     if (!plan->source && scopes != SCOPE_INSERT)
         return refuse(planner, PART_SOURCE, "inclusion", "only a server as the source has more than data.insert",
                       error);
-    /* One pass that keeps no record has no deletes to find. */
-    bool blind = plan->snapshot && !plan->resumable && (scopes & SCOPE_DELETE);
-    g_autofree char *excluded =
-        blind ? g_strjoin(exclusion && *exclusion ? "," : "", "data.delete", exclusion, NULL) : g_strdup(exclusion);
-    if (excluded && *excluded)
-        invocation_add(stage, "--exclusion", excluded);
+    if (scopes == SCOPE_DELETE)
+        return refuse(planner, PART_SOURCE, "inclusion.exclusion", "deletes apply only to points that were sent",
+                      error);
+    if (plan->snapshot && !plan->resumable && (scopes & SCOPE_DELETE) && scopes_list_names(inclusion, SCOPE_DELETE))
+        return refuse(planner, PART_SOURCE, "inclusion", "a snapshot without a checkpoint has no deletes", error);
+    if (exclusion && *exclusion)
+        invocation_add(stage, "--exclusion", exclusion);
     return true;
 }
 
@@ -295,18 +296,22 @@ static char *sink_url(const Planner *planner, GError **error)
     return NULL;
 }
 
+static void add_sink_settings(const Planner *planner, Invocation *stage)
+{
+    add_number(stage, "--timeout-ms", (double)planner->settings->sink_timeout_ms);
+    g_autofree char *rate = home_file(planner->home, SHARED_RATE_FILE);
+    invocation_add(stage, "--shared-rate-file", rate);
+}
+
 static bool plan_server_sink(Planner *planner, Invocation *stage, GError **error)
 {
     g_autofree char *url = sink_url(planner, error);
     bool tls = planner->bindings[PART_SINK].tls || says(planner, PART_SINK, "ssl.enable", "true");
     if (!url || !(planner->plan->target = add_server(planner, stage, PART_SINK, url, tls, error)))
         return false;
-    const Settings *settings = planner->settings;
     double connections = number(planner, PART_SINK, "connections", DEFAULT_CONNECTIONS);
-    add_number(stage, "--connections", MIN(connections, (double)settings->sink_max_clients));
-    add_number(stage, "--timeout-ms", (double)settings->sink_timeout_ms);
-    g_autofree char *rate = home_file(planner->home, SHARED_RATE_FILE);
-    invocation_add(stage, "--shared-rate-file", rate);
+    add_number(stage, "--connections", MIN(connections, (double)planner->settings->sink_max_clients));
+    add_sink_settings(planner, stage);
     return true;
 }
 
@@ -318,6 +323,7 @@ static bool plan_target(Planner *planner, Invocation *stage, GError **error)
     if (binding->role == ROLE_CUSTOM) {
         g_autofree char *command = shell_word(binding->executable), *target = g_strconcat("exec:", command, NULL);
         invocation_add(stage, target, NULL);
+        add_sink_settings(planner, stage);
         add_plugin_environment(planner, stage, PART_SINK);
         return true;
     }

@@ -1,5 +1,6 @@
 #include "sink/child.h"
 
+#include "base/lifeline.h"
 #include "base/stop.h"
 
 #include <errno.h>
@@ -134,7 +135,8 @@ bool child_run(const Child *child, ChildOutcome *outcome, GError **error)
     GPid pid;
     if (!spawn(child, &feed, &pid, error))
         return false;
-    bool exited = feed_until_exit(child, &feed, pid, error);
+    g_autoptr(Lifeline) lifeline = lifeline_new(pid, error);
+    bool exited = lifeline && feed_until_exit(child, &feed, pid, error);
     if (!exited)
         end_group(pid);
     if (TEMP_FAILURE_RETRY(waitpid(pid, &outcome->status, 0)) < 0)

@@ -1,6 +1,6 @@
 #include "sink/iotdb/rate.h"
 
-#include <glib.h>
+#include <unistd.h>
 
 #define SECOND ((int64_t)G_USEC_PER_SEC)
 
@@ -42,6 +42,31 @@ static void test_a_long_pause_earns_one_second(void)
     g_assert_cmpint(rate_book(&rate, 1000, 3600 * SECOND), ==, SECOND);
 }
 
+static void test_processes_share_a_limit(void)
+{
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    g_autoptr(SharedRate) first = shared_rate_open(path, NULL);
+    g_autoptr(SharedRate) second = shared_rate_open(path, NULL);
+    size_t bytes = 5000;
+    g_assert_cmpint(shared_rate_book(first, &bytes, SECOND), ==, 0);
+    g_assert_cmpuint(bytes, ==, 0);
+
+    g_assert_true(shared_rate_set(path, 1000, NULL));
+    int64_t wait = 0;
+    for (size_t left[] = { 2000, 2000 }, turn = 0; left[0] + left[1] > 0; turn ^= 1)
+        wait = shared_rate_book(turn ? second : first, &left[turn], SECOND);
+    g_assert_cmpint(wait, ==, 4 * SECOND);
+
+    /* Once nobody has it open, a debt by the clock of an earlier boot is forgotten. */
+    g_clear_pointer(&first, shared_rate_free);
+    g_clear_pointer(&second, shared_rate_free);
+    first = shared_rate_open(path, NULL);
+    bytes = 10;
+    g_assert_cmpint(shared_rate_book(first, &bytes, SECOND), ==, SECOND / 100);
+    unlink(path);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -50,5 +75,6 @@ int main(int argc, char **argv)
     g_test_add_func("/rate/connections-queue-up", test_connections_queue_up);
     g_test_add_func("/rate/slow-replies-do-not-lower-the-average", test_slow_replies_do_not_lower_the_average);
     g_test_add_func("/rate/a-long-pause-earns-one-second", test_a_long_pause_earns_one_second);
+    g_test_add_func("/rate/processes-share-a-limit", test_processes_share_a_limit);
     return g_test_run();
 }
