@@ -124,7 +124,7 @@ full. Counts run from the pipe's creation, or from when it last started over.
 
 # RESTARTS
 
-The stages retry a server that is away for ever. When a stage ends, the whole
+While a server is away, the stages keep trying. When a stage ends, the whole
 chain starts again, after a wait that doubles until a run has lasted a minute:
 
 [[ *Cause*

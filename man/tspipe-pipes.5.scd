@@ -38,8 +38,9 @@ two forms of one key are refused, with their place and the nearest valid word.
 ## ALTER
 
 MODIFY replaces the parameters that it names, in whatever form they were given.
-REPLACE drops the part's others, except the source's *url*. A running pipe
-restarts, and a stopped one stays so.
+REPLACE drops the part's others, except the source's *url*. So does a MODIFY
+that names another processor, or switches to or from a custom sink. A running
+pipe restarts, and a stopped one stays so.
 
 The pipe keeps its progress if only times, scopes, modes, logins or the way of
 sending change. It starts over, and says so, if its paths, processor, plugin

@@ -17,7 +17,7 @@ typedef enum {
     OPTION_CHOICE   /* int: the place of the word in `value`, whose words are parted by | */
 } OptionType;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order suits the tables
     const char *name;
     OptionType type;
     size_t offset; /* in the group's values, which hold the default */

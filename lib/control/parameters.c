@@ -126,9 +126,27 @@ static bool check_change(Part part, const GPtrArray *changes, guint index, GErro
     return true;
 }
 
+/* Parameters mean nothing to another plugin, which above all must not inherit a password. */
+static bool changes_plugin(const Definition *definition, Part part, const GPtrArray *changes)
+{
+    const char *old = definition_value(definition, part, part_name(part));
+    for (guint i = 0; i < changes->len; i++) {
+        const Pair *change = changes->pdata[i];
+        if (!g_str_equal(first_spelling(part, change), part_name(part)))
+            continue;
+        g_autofree char *name = g_strstrip(g_strdup(change->value));
+        bool both_built_in = (!old || builtin_find(old)) && builtin_find(name);
+        bool same = g_ascii_strcasecmp(old ? old : "filter-processor", name) == 0;
+        return !same && (part == PART_PROCESSOR || (part == PART_SINK && !both_built_in));
+    }
+    return false;
+}
+
 bool definition_merge(Definition *definition, Part part, const GPtrArray *changes, GError **error)
 {
     GPtrArray *pairs = definition->parts[part];
+    if (changes_plugin(definition, part, changes))
+        g_ptr_array_set_size(pairs, 0);
     for (guint i = 0; i < changes->len; i++) {
         const Pair *change = changes->pdata[i];
         if (!check_change(part, changes, i, error))

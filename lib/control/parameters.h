@@ -59,7 +59,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Binding, binding_clear)
 /* Finds the part's plugin. */
 bool definition_bind(const Definition *definition, Part part, const char *lib_dir, Binding *binding, GError **error);
 
-/* Adds `changes` to a part, in place of the pairs that say the same in any form. */
+/* Adds `changes` to a part, in place of the pairs that say the same in any form, or of all if it names another plugin.
+ */
 bool definition_merge(Definition *definition, Part part, const GPtrArray *changes, GError **error);
 
 /* Checks each pair, and fixes what depends on here and now: relative paths, relative times, the local zone. */

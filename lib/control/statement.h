@@ -21,8 +21,8 @@ typedef enum {
 typedef struct {
     StatementKind kind;
     char *name;                   /* NULL in SHOW PIPES and SHOW PIPEPLUGINS */
-    bool conditional;             /* IF EXISTS, or IF NOT EXISTS */
     GPtrArray *parts[PART_COUNT]; /* of Pair; NULL without that clause */
+    bool conditional;             /* IF EXISTS, or IF NOT EXISTS */
     bool replaces[PART_COUNT];    /* REPLACE, not MODIFY */
     bool starts_over;             /* the pipe forgets what it has sent */
     char *uri;                    /* of a plugin */

@@ -251,7 +251,8 @@ from_files() {
     local bystander=$!
     sed -Ei "s/\"supervisor\":[0-9]+/\"supervisor\":$bystander/" home/pipes/p/status.json
     pipectl sql 'STOP PIPE p; DROP PIPE p'
-    equal "$(processes)" "$bystander"
+    kill -USR1 "$bystander"
+    wait "$bystander" || equal "$(kill -l $?)" USR1
 }
 
 @test "a frozen supervisor shows, and STOP still ends everything" {
@@ -266,7 +267,7 @@ from_files() {
     ten_points
     pipectl run 2>run.log 3>&- &
     local runner=$! supervisor
-    eventually test -e home/run.lock
+    eventually grep -q " $runner " /proc/locks
     refused 75 'pipectl run' already
     from_files p --sink sink=do-nothing-sink
     supervisor=$(pgrep --parent "$runner")
@@ -329,6 +330,14 @@ SCRIPT
     grep -Fx 'PIPE_PARAMETERS={"api-token":"own"}' seen
     run -1 grep hunter seen
     pipectl explain p | grep -F '"api-token":"******"'
+}
+
+@test "a sink that becomes a plugin does not hand it the password for the server" {
+    plugin own <<<cat
+    pipectl create p --sink node-urls="127.0.0.1:$DEAD_PORT" --sink password=hunter2
+    pipectl alter p --sink sink=own --sink colour=red
+    pipectl alter p --sink sink=OWN --sink size=2
+    equal "$(figure p 'sink | keys | join(" ")')" 'colour sink size'
 }
 
 @test "the children of plugins end with the pipe, and with a killed supervisor" {

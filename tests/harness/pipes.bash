@@ -2,8 +2,12 @@
 
 setup() {
     begin_test
-    export PIPECTL_HOME=$BATS_TEST_TMPDIR/home
-    mkdir "$PIPECTL_HOME"
+    PIPES_HOME=$BATS_TEST_TMPDIR/home
+    mkdir "$PIPES_HOME" bin
+    # Only pipectl gets the variable, so it marks all that pipectl starts, and no server.
+    printf '#!/usr/bin/env bash\nPIPECTL_HOME=%q exec %q "$@"\n' "$PIPES_HOME" "$(command -v pipectl)" >bin/pipectl
+    chmod +x bin/pipectl
+    PATH=$PWD/bin:$PATH
     # No pipe may reach for the default address, where someone's server could be.
     unused_port dead
     setting pipe_source_url "$DEAD_URL"
@@ -11,7 +15,7 @@ setup() {
 
 teardown() {
     local pid
-    [[ ${BATS_TEST_COMPLETED:-} ]] || tail -n 20 "$PIPECTL_HOME"/pipes/*/log
+    [[ ${BATS_TEST_COMPLETED:-} ]] || tail -n 20 "$PIPES_HOME"/pipes/*/log
     for pid in $(processes); do
         kill -KILL "$pid" 2>/dev/null || true
     done
@@ -20,7 +24,7 @@ teardown() {
 
 # setting KEY VALUE: a later line wins.
 setting() {
-    echo "$1=$2" >>"$PIPECTL_HOME/pipectl.properties"
+    echo "$1=$2" >>"$PIPES_HOME/pipectl.properties"
 }
 
 # processes [NAME]: the pids of all that this test's calls of pipectl have started, or of those with that name.
@@ -29,7 +33,7 @@ processes() {
     while read -r file; do
         pid=${file//[!0-9]/}
         [[ $# == 0 || $(cat "/proc/$pid/comm" 2>/dev/null) == "$1" ]] && echo "$pid"
-    done < <(env -u PIPECTL_HOME grep -lszxF "PIPECTL_HOME=$PIPECTL_HOME" /proc/[0-9]*/environ)
+    done < <(grep -lszxF "PIPECTL_HOME=$PIPES_HOME" /proc/[0-9]*/environ)
     return 0
 }
 
@@ -62,7 +66,7 @@ refused() {
 
 # plugin NAME: makes one of the shell script on stdin.
 plugin() {
-    mkdir -p "$PIPECTL_HOME/ext/pipe"
-    cat <(echo '#!/bin/sh') - >"$PIPECTL_HOME/ext/pipe/$1"
-    chmod +x "$PIPECTL_HOME/ext/pipe/$1"
+    mkdir -p "$PIPES_HOME/ext/pipe"
+    cat <(echo '#!/bin/sh') - >"$PIPES_HOME/ext/pipe/$1"
+    chmod +x "$PIPES_HOME/ext/pipe/$1"
 }

@@ -49,6 +49,25 @@ rate '  doubled as they run' shared $((2 * RATE))
 drop_all
 rm "$PIPECTL_HOME/pipectl.properties"
 
+# How soon an idle pipe tells that its target has gone.
+until_health() {
+    local deadline=$((SECONDS + 120))
+    until [[ $(pipectl show --json watched | jq --raw-output '.[0].health') == "$1" ]]; do
+        ((SECONDS < deadline)) || return
+        sleep 0.05
+    done
+}
+
+port=$(free-ports "$PIPECTL_HOME")
+judge-run relay "$port" "$TARGET" >/dev/null &
+relay=$!
+TARGET=$port pipe watched 'root.plant.*.pump0.*'
+until_health 'caught up'
+kill "$relay"
+delay=$(seconds until_health failing)
+printf '  %-24s %6.1f s  goal within 5: %s\n' 'a lost target shows in' "$delay" "$(verdict "$delay <= 5")"
+drop_all
+
 # Each pipe has a pump of its own, and sends its last rows.
 for ((pump = 0; pump < IDLE_PIPES; pump++)); do
     pipe "idle$pump" "root.plant.*.pump$((pump % DEVICES)).*" --source start-time=$((T0 + 1000 * (ROWS - 100)))
