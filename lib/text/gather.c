@@ -88,7 +88,7 @@ static bool flush_device(Gather *gather, const Held *held, GError **error)
 {
     const Rows *rows = held->rows;
     g_autoptr(GArray) times = distinct_times(rows);
-    g_autofree size_t *places = g_new(size_t, rows_count(rows));
+    g_autofree size_t *places = g_new0(size_t, rows_count(rows));
     for (size_t row = 0; row < rows_count(rows); row++)
         places[row] = times_first_from(&g_array_index(times, int64_t, 0), times->len, rows_times(rows)[row]);
 
@@ -191,6 +191,10 @@ bool gather_add(Gather *gather, const LooseRow *row, GError **error)
         *vector_grow(column, 1) = cell;
         gather->size += bytes_of(value->text).size;
     }
+    /* A row in another partition than the last may come to be a frame of its own. */
+    if (index > 0 &&
+        !range_holds(partition_of(gather->outlet.partitioning, row->time), rows_times(held->rows)[index - 1]))
+        gather->size += DEVICE_BYTES + row->values->len * COLUMN_BYTES;
     g_array_append_val(held->rows->times, row->time);
     gather->size += ROW_BYTES + held->rows->columns->len * CELL_BYTES;
     return gather->size < HELD_BYTES || gather_flush(gather, error);

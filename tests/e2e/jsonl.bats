@@ -58,6 +58,21 @@ rows() {
         jq -c 'select(.kind != \"mark\")' | pipe-extract jsonl:- | pipe-send null: --checkpoint other.db" 'marks were dropped'
 }
 
+@test "a follower's new rows pass through a program to a command, and its stop ends the chain" {
+    use_servers source
+    insert_ten "$SOURCE" "$DB.d"
+    mkfifo feed
+    pipe-extract "$SOURCE_URL" --path "$DB.**" --follow --checkpoint live.db >feed 3>&- &
+    local follower=$! status=0
+    through jq -c --unbuffered . <feed 3>&- | pipe-send exec:cat --checkpoint live.db >seen 3>&- &
+    eventually grep -q '"time":10,' seen
+    judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (11, 1)"
+    eventually grep -q '"time":11,' seen
+    kill "$follower"
+    wait $! || status=$?
+    equal "$status" 143
+}
+
 @test "a row goes on while the input stays open" {
     mkfifo feed
     pipe-extract jsonl:feed | through jq -c --unbuffered . | pipe-dump >points 3>&- &

@@ -175,11 +175,15 @@ Device *names_get_device(Speller *speller, Fields *fields, bool *verbatim)
     return fields->fault ? NULL : get_tree_device(speller, fields, path, *verbatim);
 }
 
+static const char *spell_measurement(Speller *speller, const char *typed)
+{
+    const char *known = g_hash_table_lookup(speller->measurements, typed);
+    return known ? known : remember(speller, speller->measurements, typed, path_spell_node(typed));
+}
+
 const char *names_get_measurement(Speller *speller, const char *typed, bool verbatim, GError **error)
 {
-    const char *name = verbatim ? typed : g_hash_table_lookup(speller->measurements, typed);
-    if (!name)
-        name = remember(speller, speller->measurements, typed, path_spell_node(typed));
+    const char *name = verbatim ? typed : spell_measurement(speller, typed);
     if (*typed && strlen(name) <= LIMIT_NAME_BYTES)
         return name;
     g_set_error(error, PIPE_ERROR, PIPE_ERROR_DATA, "a measurement's name is %s",
