@@ -23,6 +23,7 @@ static StatusKind kind_by_message(const char *message)
         "read only",
         "is not ready",
         "shutting down",
+        "no detailed failure reason", /* a query that a shutdown has aborted */
         "not enough memory",
         "out of memory",
         "OutOfMemoryError",

@@ -235,6 +235,15 @@ static bool report_losses(const Delivery *delivery, bool whole, GError **error)
     return false;
 }
 
+/* A stop cuts off a target that is slow to answer, which must not pass for one that cannot be reached. */
+static void blame_stop(GError **error)
+{
+    if (error && g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_UNREACHABLE) && !stop_check(NULL)) {
+        g_clear_error(error);
+        stop_check(error);
+    }
+}
+
 bool delivery_run(const DeliveryOptions *options, StreamReader *in, int fd, GError **error)
 {
     if (!check_if_file(options, in, fd, error))
@@ -246,5 +255,6 @@ bool delivery_run(const DeliveryOptions *options, StreamReader *in, int fd, GErr
 
     bool whole = take_frames(&delivery, error);
     whole = close_destination(&delivery, whole, whole ? error : NULL) && whole;
+    blame_stop(error);
     return report_losses(&delivery, whole, error) && (!options->acks || stream_write_end(options->acks, error));
 }
