@@ -5,7 +5,7 @@
 GROWTH_PERCENT=20
 GROWTH_KIB=4096
 # For each region and partition of the target, however long the run.
-FILES_PER_PARTITION=30
+FILES_PER_PARTITION=50
 
 most_files=0 most_files_allowed=0
 
