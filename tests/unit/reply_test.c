@@ -114,6 +114,7 @@ static void test_status_kinds(void)
     g_assert_cmpint(status_kind(301, ""), ==, STATUS_PASSING); /* a fetch as the server shuts down */
     g_assert_cmpint(status_kind(801, "timed out"), ==, STATUS_DENIED);
     g_assert_cmpint(status_kind(305, "No permissions for this operation"), ==, STATUS_DENIED);
+    g_assert_cmpint(status_kind(305, "no detailed failure reason in QueryStateMachine"), ==, STATUS_PASSING);
     g_assert_cmpint(status_kind(1100, "Detail: the system is read-only"), ==, STATUS_PASSING);
     g_assert_cmpint(status_kind(1100, "Detail: root.db.timeout.memory has another type"), ==, STATUS_REFUSED);
     g_assert_cmpint(status_kind(9999, NULL), ==, STATUS_REFUSED);
