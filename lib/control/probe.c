@@ -40,7 +40,9 @@ static Link *reach_any_node(Probe *probe)
         g_autoptr(GError) cause = NULL;
         Link *link = link_open(node, NULL, &probe->watch, &cause);
         if (link || i + 1 == nodes->len)
-            set_trouble(probe, link ? NULL : g_strconcat("the target is down: ", cause->message, NULL));
+            set_trouble(probe,
+                        link ? NULL
+                             : g_strdup_printf("the target is down: %s: %s", probe->target->text, cause->message));
         if (link)
             return link;
     }
