@@ -173,4 +173,5 @@ pipe-extract iotdb://edge --follow --checkpoint live.db |
 
 # SEE ALSO
 
-*tspipe*(7), *pipe-send*(1), *pipe-filter*(1), *tspipe-checkpoint*(5)
+*tspipe*(7), *pipe-send*(1), *pipe-filter*(1), *tspipe-checkpoint*(5),
+*tspipe-schema*(7)

@@ -29,6 +29,8 @@ the longest _OLD_ that holds it, so the order of the options does not matter and
 two paths can swap. If two series of the stream would end up with one name, the
 run fails and names both.
 
+Schema, TTLs and grants are selected and renamed too; see *tspipe-schema*(7).
+
 A checkpoint is bound to this tool's patterns, renames and times. Put a time
 range that moves, such as *--start-time -7d*, on *pipe-extract*.
 

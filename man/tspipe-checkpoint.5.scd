@@ -54,6 +54,9 @@ key                  value
 'p' time             u64 stamp
 'r' time 0           u64 place
 'i' run time         (str series, i64 first, i64 last)...
+'c' item             u64 stamp, change
+'d' text             (str change)...
+'n' item             i64 note
 ```
 
 *w*: a window
@@ -86,6 +89,19 @@ key                  value
 	records the outcome removes it. One that is left after a crash puts those
 	ranges in doubt, so they are sent again even if the source has meanwhile gone
 	back to what the windows say.
+
+*c*: an item of the catalogue
+	As it was last sent, under its name, such as "series root.a.d.v". The stamp is
+	a hash of what the source listed; 0 and 1 mean that its sending or its drop is
+	in doubt.
+
+*d*: an intent for such items
+	As *i*. The text is the time of its making and a random id.
+
+*n*: a note
+	The one kind that *pipe-send* writes by itself. 0 or more says that this pipe
+	made the user, role, grant, template or TTL at the target; -1 that it found it
+	there.
 
 # SEE ALSO
 

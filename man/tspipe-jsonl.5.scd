@@ -90,6 +90,19 @@ ascending times in *kept*. *measurement* names the series; the device and *renam
 {"kind":"change","change":"delete","device":"root.rig.valve","measurement":"flow","first":0,"last":99,"kept":[7,9]}
 ```
 
+Any other *change* is an item of the catalogue: database, ttl, template, mount, series, role, user, member or grant.
+Its members mean what they do in *tspipe-stream*(5): *drop*, *renamed*, *path*, *name*, *user*, *role*, *aligned*, *type*,
+*encoding*, *compression*, *alias*, *tags*, *attributes*, *removed*, *fields*, *sent*, *ms*, *inherited*, *vacated*,
+*grant_option* and *confined*. A processor that moves series must move these too, and one that changes a series' type
+must change it here.
+
+```
+{"kind":"change","change":"series","path":"root.rig.valve.flow","type":"FLOAT","encoding":"GORILLA","compression":"LZ4","tags":{"unit":"l/s"}}
+{"kind":"change","change":"template","name":"fan","fields":[{"name":"rpm","type":"INT32","encoding":"RLE","compression":"LZ4"}]}
+{"kind":"change","change":"ttl","path":"root.rig.**","ms":86400000}
+{"kind":"change","change":"grant","drop":true,"path":"root.rig.**","name":"READ_DATA","user":"alice"}
+```
+
 ## header
 
 It begins a stream. All its members are optional: *version* (1), *precision* (ms, us or ns), *source*, *identity*,

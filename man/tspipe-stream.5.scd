@@ -101,6 +101,39 @@ A delete removes every point of the series from _first_ to _last_, except at the
 _kept_ times. Each of those is the distance from the one before, or from
 _first_.
 
+The other kinds each say that one item of the catalogue is there, or is dropped;
+see *tspipe-schema*(7). They share a layout, in which what does not go with the
+kind is null, empty or zero.
+
+```
+u8 flags, str path, str name, str user, str role, str alias, form,
+sv ms, uv inherited, n x str tags, n x str attributes, n x str removed,
+n x (str field, form), n x (i64 first, i64 last, uv count, f64 sum, f64 magnitude)
+
+form   u8 type, u8 encoding, u8 compression
+flags  1 drop, 2 renamed, 4 aligned, 8 vacated, 16 grant option, 32 confined
+
+2   database  path
+3   ttl       path, ms (2^63 - 1 is for ever), inherited, vacated
+4   template  name, aligned, fields
+5   mount     name, path: the template is set there
+6   series    path, aligned, form, alias, tags, attributes, removed, sent
+7   role      role
+8   user      user
+9   member    user, role, confined
+10  grant     name (the privilege), path (null: the whole server),
+              user or role, grant option
+```
+
+The path of a TTL or a grant may end in .\*\*. _tags_ and _attributes_ are keys
+and values in turn, and _removed_ has the keys that they have lost. The last
+list, _sent_, comes with a drop: the windows of points that the series was sent,
+in time order. A count of 0 and a sum that is NaN are unknown.
+
+_inherited_ is the number of nodes by which a filter has narrowed a TTL; of two
+on one path, the lesser wins. A _vacated_ TTL is dropped with its database. A
+_confined_ membership comes from a pipe that selects or renames.
+
 ## M: mark
 
 ```

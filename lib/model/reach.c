@@ -109,6 +109,17 @@ static bool select_below(const Selection *selection, const Change *change, GPtrA
     return whole;
 }
 
+/* A pattern's last node matches itself, wildcards and all. */
+static bool has_some_of_device(const Selection *selection, const char *path)
+{
+    for (size_t i = 0; i < selection->paths->len; i++) {
+        const Pattern *pattern = selection->paths->pdata[i];
+        if (pattern_matches(pattern, path, path_last_node(pattern_text(pattern))))
+            return true;
+    }
+    return selection->paths->len == 0;
+}
+
 static bool acts_below(const Change *change)
 {
     return change->path && (change->kind == CHANGE_MOUNT || rule_is_wide(change->path));
@@ -125,7 +136,7 @@ bool reach_select(const Selection *selection, const Change *change, GPtrArray *p
         carried = reaches(selection, path, true);
     } else if (change->kind == CHANGE_TTL) {
         carried = covers(selection, path, false);
-        whole = carried || !reaches(selection, path, false) || !any_covers(selection->paths, path, false);
+        whole = carried || !reaches(selection, path, false) || !has_some_of_device(selection, path);
     } else if (path) {
         carried = has_series(selection, path);
     } else if (change->kind == CHANGE_GRANT) {

@@ -47,23 +47,37 @@ GStrv tags_split(const char *shown, bool *doubtful)
     return (GStrv)g_ptr_array_free(pairs, false);
 }
 
+static char *join(GStrv pairs)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; pairs[i]; i++)
+        g_string_append(g_string_append(text, i == 0 ? "" : i % 2 ? AFTER_KEY : AFTER_VALUE), pairs[i]);
+    return g_string_free(text, false);
+}
+
+/* It goes back to the text, since a false separator may overlap the true one. */
 bool tags_resolve(GStrv likeliest, TagOracle oracle, void *context, GStrv *exact, GError **error)
 {
     *exact = NULL;
+    g_autofree char *body = join(likeliest);
     g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
-    for (char **next = likeliest; *next;) {
-        const char *key = *next++;
-        g_autoptr(GString) value = g_string_new(*next++);
-        for (bool holds;; next += 2) {
-            if (!oracle(key, value->str, &holds, context, error))
+    for (const char *next = body, *end;; next = end + SEPARATOR_SIZE) {
+        const char *start = end_of_key(next) + SEPARATOR_SIZE;
+        g_autofree char *key = g_strndup(next, (size_t)(start - SEPARATOR_SIZE - next));
+        for (end = end_of_value(start);; end = end_of_value(end + 1)) {
+            g_autofree char *value = g_strndup(start, (size_t)(end - start));
+            bool holds;
+            if (!oracle(key, value, &holds, context, error))
                 return false;
-            if (holds)
+            if (holds) {
+                g_strv_builder_add_many(pairs, key, value, NULL);
                 break;
-            if (!*next)
+            }
+            if (!*end)
                 return true;
-            g_string_append_printf(value, AFTER_VALUE "%s" AFTER_KEY "%s", next[0], next[1]);
         }
-        g_strv_builder_add_many(pairs, key, value->str, NULL);
+        if (!*end)
+            break;
     }
     *exact = g_strv_builder_end(pairs);
     return true;

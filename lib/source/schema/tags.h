@@ -10,5 +10,5 @@ GStrv tags_split(const char *shown, bool *doubtful);
 /* Sets `holds` if the series has a tag with just this key and value. */
 typedef bool (*TagOracle)(const char *key, const char *value, bool *holds, void *context, GError **error);
 
-/* Joins the pairs of a reading until the oracle confirms each. `exact` is NULL if it never does. */
+/* Lengthens each value of a reading until the oracle confirms it. `exact` is NULL if it never does. */
 bool tags_resolve(GStrv likeliest, TagOracle oracle, void *context, GStrv *exact, GError **error);

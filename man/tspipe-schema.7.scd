@@ -1,0 +1,164 @@
+tspipe-schema(7)
+
+# NAME
+
+tspipe-schema - carrying databases, series, templates, TTLs, users and grants
+
+# SYNOPSIS
+
+```
+pipe-extract iotdb://old --inclusion all | pipe-send iotdb://new
+
+pipe-extract iotdb://edge --inclusion all --exclusion auth --follow \\
+        --checkpoint site1.db | pipe-filter --rename root.db=root.site1 |
+    pipe-send iotdb://cloud --checkpoint site1.db
+```
+
+# SCOPES
+
+*--inclusion* and *--exclusion* take scopes parted by commas, in any case.
+
+*data.insert*
+	Points. This is the default.
+
+*data.delete*
+	Deletes of points that were sent; see *pipe-extract*(1). It brings
+	*data.insert* with it unless that is excluded.
+
+*schema.database*
+	Databases, at their own depth.
+
+*schema.timeseries*
+	Series with type, encoding, compression, alignment, alias, tags and
+	attributes. Device templates, and the paths that they are set on.
+
+*schema.ttl*
+	TTL rules.
+
+*auth*
+	Users, roles, who has which role, and grants.
+
+*data*, *schema*, *all*
+	All the scopes below each.
+
+The source of schema and auth is a running server, with or without *--data-dir*.
+The target is a server, *file:* or *exec:*; *tsfile:* refuses them.
+
+A single pass carries what exists. With *--checkpoint* or *--follow* a run
+carries only what changed, and drops too. A series is made before its points are
+sent, so the target need not make any by itself. A stream can be sent again
+without harm.
+
+A follower looks every three seconds, and less often where that would take over
+a thirtieth of the time. Between two listings of a large catalogue it counts the
+series, so new and dropped ones are found soon; a changed tag waits for the next
+listing.
+
+# RIGHTS
+
+[[ *Scope*
+:[ *At the source*
+:[ *At the target*
+|  schema.database
+:  READ\_SCHEMA
+:  SYSTEM
+|  schema.timeseries
+:  READ\_SCHEMA; SYSTEM for templates
+:  WRITE\_SCHEMA; SYSTEM for templates
+|  schema.ttl
+:  READ\_SCHEMA on root.\*\*, or SYSTEM
+:  WRITE\_SCHEMA
+|  auth
+:  SECURITY
+:  SECURITY, and the grant option
+
+On 2.0.1, templates are for root alone, and SECURITY is MANAGE\_USER with
+MANAGE\_ROLE. A missing right ends the run with 77. A login that sees only some
+of the selected paths carries those, and what it no longer sees is never taken
+for dropped.
+
+# WHAT THE TARGET HAS ALREADY
+
+A series or a template's field of another type is a clash, and ends the run with
+65. With *--rejects* the run goes on without that definition, and fails at its
+end. Otherwise a series keeps its encoding, compression and alignment, and gains
+the alias, tags and attributes. A template gains the fields that it lacks.
+
+A database is not made inside or above another. A TTL that the pipe did not set
+stays. A user keeps their password.
+
+A new user gets a random password that is shown nowhere, and is named in a
+warning: give them one with ALTER USER. The administrator, the login of
+*pipe-send* and that login's roles are never altered.
+
+# DROPS
+
+A drop removes only what this pipe sent.
+
+*A series*
+	goes if all its points at the target are the pipe's. The drop says how many
+	points were sent in each window of time, and their sum. A window in which the
+	target has more, or another sum, stays whole, and so do points between the
+	windows; the series then stays too, and loses its other windows. A series
+	that changes its type is dropped and sent again.
+
+*A database*
+	goes with the series that were sent into it, and then only if it holds no
+	series and no template is set in it. Its TTLs stay while series do.
+
+*A template, a TTL, a user or a role*
+	goes only if this pipe made it, and nothing else uses it: no path or device
+	the template, no other grant the user or role.
+
+*A grant*
+	is revoked, unless the pipe found it there. Grants on paths below it stay.
+
+Whatever stays is named in a warning. *pipe-send* notes what it made in its
+checkpoint. Without one, as with *--acks*, it knows only what it made in the
+same run, so a TTL from an earlier run is not changed either.
+
+A server does not record who else relies on an item. So an empty series, or a
+user with the very same grants, goes though another pipe sent it too; as do text
+points that another writer has overwritten.
+
+# SELECTING AND RENAMING
+
+A TTL, a grant and a template's path act on all below them, which at the target
+may be someone else's. So:
+
+- One that lies above *--path* is narrowed to it, if that is a plain path and
+  .\*\*. With other wildcards, or an *--exclude-path* below it, it is left out.
+- One that lies above the _OLD_ of a *--rename* is carried only to the _NEW_
+  paths, unless its own path is renamed too. Nor is it carried to a path that
+  other series are renamed into.
+- A TTL on root.\*\* is set on each of the source's databases instead.
+- With any selection or rename, privileges on the whole server are left out, and
+  a user is given only the roles that this pipe made.
+
+The series of a template that is left out arrive as plain ones.
+
+# NOT CARRIED
+
+Each of these is named in a warning:
+
+- passwords;
+- the schema and grants of the table model;
+- views, a series' deadband, and a database's own time partition interval;
+- privileges on the whole server that the target's version lacks, as between
+  2.0.1 and 2.0.12;
+- the alignment of a template that no device uses, until one does;
+- attributes whose quotes make them ambiguous, since the server prints them
+  unescaped. Tags are confirmed with the server, and are left out only if a key
+  holds a quote.
+
+An attribute's value that looks exactly like more attributes, such as
+_a","b":"c_, is taken for them. Quotas, triggers, functions, continuous queries
+and pipes are no part of any scope.
+
+A to B with B to A goes quiet. A change comes back once, within seconds, and may
+then undo a second change to the same item made in that time.
+
+# SEE ALSO
+
+*tspipe*(7), *pipe-extract*(1), *pipe-filter*(1), *pipe-send*(1),
+*tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)

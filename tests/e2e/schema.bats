@@ -1,0 +1,241 @@
+# Databases, series, templates and TTLs. IoTDB's own SHOW statements are the judge.
+# shellcheck disable=SC2016 # IoTDB's backquotes
+
+load ../harness/suite
+load ../harness/following
+load ../harness/catalog
+
+CENTURY=3153600000000
+CATALOG=('SHOW DATABASES' 'SHOW TIMESERIES root.**' 'SHOW DEVICES root.**' 'SHOW DEVICE TEMPLATES' 'SHOW ALL TTL')
+
+# Scenarios 15 and 16, and names and values that would end a careless statement.
+fill() {
+    judge sql "$1" <<SQL
+CREATE DATABASE root.plant.line1
+CREATE DATABASE root.empty
+CREATE ALIGNED TIMESERIES root.plant.line1.pump(p(pressure) DOUBLE ENCODING=PLAIN COMPRESSOR=ZSTD TAGS(unit=kPa), q TEXT)
+CREATE TIMESERIES root.plant.line1.\`a-b\`.\`x\`\`.y\`(\`o k\`) INT32 ENCODING=RLE TAGS('it''s'='5" pipe; --') ATTRIBUTES('水'='{"a":"b"}')
+CREATE TIMESERIES root.plant.line1.\`select\`.d DATE COMPRESSOR=UNCOMPRESSED
+CREATE DEVICE TEMPLATE \`fan 2\` ALIGNED (rpm INT32 ENCODING=RLE, \`t-2\` FLOAT)
+SET DEVICE TEMPLATE \`fan 2\` TO root.plant.line1.fans
+INSERT INTO root.plant.line1.fans.f1(time, rpm) ALIGNED VALUES ($T0, 7)
+INSERT INTO root.plant.line1.pump(time, p, q) ALIGNED VALUES ($T0, 1.5, 'a'), ($((T0 + 1)), 2.5, null)
+SET TTL TO root.plant.line1 $CENTURY
+SET TTL TO root.plant.line1.pump INF
+SQL
+}
+
+migrated() {
+    agree "$1" "$2" "${CATALOG[@]}" 'SHOW NODES IN DEVICE TEMPLATE `fan 2`' 'SHOW PATHS SET DEVICE TEMPLATE `fan 2`'
+    judge compare "$1" "$2" 'root.plant.**'
+}
+
+@test "a server migrates to one that makes no series by itself, durably, and a replay changes nothing" {
+    fill "$EDGE"
+    pipe-extract "$EDGE_URL" --inclusion all >stream
+    exits 0 "pipe-send $CLOUD_URL <stream"
+    equal "$(<stderr)" ''
+    iotdb-server kill "$CLOUD_DIR"
+    iotdb-server start "$CLOUD_DIR" >/dev/null
+    eventually migrated "$EDGE" "$CLOUD"
+    shows "$CLOUD" 'SHOW DATABASES' root.empty root.plant.line1
+
+    pipe-dump --format jsonl <stream | jq -c . | pipe-extract jsonl:- | pipe-send "$CLOUD_URL"
+    pipe-extract "$EDGE_URL" --inclusion all --data-dir "$EDGE_DATA" | pipe-send "$CLOUD_URL"
+    migrated "$EDGE" "$CLOUD"
+
+    fails 65 'pipe-send tsfile:out <stream' 'only points, not the database root.empty'
+    fails 65 'pipe-dump --format points <stream' 'database root.empty'
+    fails 64 "pipe-send $EDGE_URL <stream" 'server that the stream was read from'
+}
+
+@test "a server migrates to 2.0.1-beta and back, with its users, and a drop follows" {
+    own_server old --version 2.0.1-beta
+    fill "$EDGE"
+    judge sql "$EDGE" "CREATE USER alice '$PASSWORD'" 'CREATE ROLE readers' 'GRANT ROLE readers TO alice' \
+        'GRANT READ ON root.plant.** TO ROLE readers' 'GRANT WRITE_DATA ON root.empty.** TO USER alice WITH GRANT OPTION' \
+        'GRANT SYSTEM ON root.** TO USER alice'
+    local there="pipe-extract $EDGE_URL --inclusion all --checkpoint there | pipe-send $OLD_URL --checkpoint there"
+    exits 0 "$there"
+    says 'grant of SYSTEM to user alice is not carried'
+    migrated "$EDGE" "$OLD"
+
+    judge sql "$EDGE" 'REVOKE SYSTEM ON root.** FROM USER alice'
+    exits 0 "$there"
+    exits 0 "pipe-extract $OLD_URL --inclusion all | pipe-send $CLOUD_URL"
+    migrated "$OLD" "$CLOUD"
+    agree "$EDGE" "$OLD" 'LIST PRIVILEGES OF USER alice'
+    agree "$EDGE" "$CLOUD" 'LIST PRIVILEGES OF USER alice'
+
+    judge sql "$EDGE" 'DELETE DATABASE root.plant.line1' 'DROP DEVICE TEMPLATE `fan 2`' 'DROP USER alice'
+    exits 0 "$there"
+    agree "$EDGE" "$OLD" "${CATALOG[@]}"
+    shows "$OLD" 'LIST USER' root
+}
+
+@test "a checkpoint carries only what changed, drops too, also after a run that was cut" {
+    fill "$EDGE"
+    carry night
+    equal "$(pipe-extract "$EDGE_URL" --inclusion all --checkpoint night | count_changes)" 0
+
+    judge sql "$EDGE" 'ALTER TIMESERIES root.plant.line1.pump.p DROP unit' \
+        'ALTER TIMESERIES root.plant.line1.pump.p UPSERT ALIAS=bar TAGS(site=north) ATTRIBUTES(unit=bar)' \
+        'DELETE TIMESERIES root.plant.line1.pump.q' 'CREATE ALIGNED TIMESERIES root.plant.line1.pump(q INT64)' \
+        "INSERT INTO root.plant.line1.pump(time, q) ALIGNED VALUES ($T0, 9)" 'DELETE DATABASE root.empty' \
+        'ALTER DEVICE TEMPLATE `fan 2` ADD (amps DOUBLE)' 'UNSET TTL FROM root.plant.line1.pump' \
+        "SET TTL TO root.plant.line1.** $((2 * CENTURY))"
+    carry night
+    migrated "$EDGE" "$CLOUD"
+
+    # The series arrives, but its mark does not.
+    judge sql "$EDGE" 'CREATE TIMESERIES root.plant.line1.brief.v INT32'
+    pipe-extract "$EDGE_URL" --inclusion all --checkpoint night | pipe-dump --format jsonl >lines
+    sed '/"change":"series"/q' lines >cut.lines
+    exits 65 "pipe-extract jsonl:cut.lines | pipe-send $CLOUD_URL --checkpoint night"
+    shows "$CLOUD" 'SHOW TIMESERIES root.**.brief.v' root.plant.line1.brief.v
+    judge sql "$EDGE" 'DELETE TIMESERIES root.plant.line1.brief.v' \
+        'DEACTIVATE DEVICE TEMPLATE FROM root.plant.line1.fans.f1' 'UNSET DEVICE TEMPLATE `fan 2` FROM root.plant.line1.fans' \
+        'DROP DEVICE TEMPLATE `fan 2`' 'CREATE DEVICE TEMPLATE `fan 2` (rpm DOUBLE)' \
+        'SET DEVICE TEMPLATE `fan 2` TO root.plant.line1.fans' "INSERT INTO root.plant.line1.fans.f1(time, rpm) VALUES (1, 0.5)" \
+        'UNSET TTL FROM root.plant.line1'
+    carry night
+    migrated "$EDGE" "$CLOUD"
+}
+
+@test "three edges land under their own prefixes, and a drop at one leaves the others whole" {
+    local site
+    judge sql "$EDGE" "INSERT INTO root.db.d(time, v) VALUES ($T0, 1)" "SET TTL TO root.** $CENTURY"
+    judge sql "$CLOUD" 'CREATE DATABASE root.fleet' 'CREATE TIMESERIES root.fleet.own.v INT32' \
+        'INSERT INTO root.fleet.own(time, v) VALUES (1, 1)'
+    for site in 1 2 3; do
+        carry "site$site" -- --rename "root.db=root.fleet.site$site"
+    done
+    says 'database root.fleet.site3 is not made, since root.fleet is'
+    equal "$(shown "$CLOUD" 'SHOW ALL TTL' | grep -v site)" 'root.**|INF'
+
+    judge sql "$EDGE" 'DELETE DATABASE root.db'
+    carry site2 -- --rename root.db=root.fleet.site2
+    shows "$CLOUD" 'SHOW TIMESERIES root.**' root.fleet.{own,site1.d,site3.d}.v
+    shows "$CLOUD" 'SHOW ALL TTL' 'root.**' root.fleet.site1{'.**',} root.fleet.site3{'.**',}
+    equal "$(judge count "$CLOUD" 'root.fleet.**')" 3
+}
+
+@test "where others write to the same paths, a drop removes only what the pipe sent" {
+    judge sql "$EDGE" "INSERT INTO root.db.d(time, ours, later, among, over) VALUES (10, 1, 1, 1, 1), (20, 2, 2, 2, 2)" \
+        "SET TTL TO root.db $CENTURY" 'INSERT INTO root.solo.d(time, v) VALUES (1, 1)' \
+        'CREATE DEVICE TEMPLATE fan (rpm INT32)' 'SET DEVICE TEMPLATE fan TO root.db.fans' \
+        'INSERT INTO root.db.fans.f1(time, rpm) VALUES (1, 1)'
+    carry edge
+    judge sql "$CLOUD" 'INSERT INTO root.db.d(time, later) VALUES (30, 3)' 'INSERT INTO root.db.d(time, among) VALUES (15, 3)' \
+        'INSERT INTO root.db.d(time, over) VALUES (20, 3)' 'CREATE TIMESERIES USING DEVICE TEMPLATE ON root.db.fans.f2'
+
+    judge sql "$EDGE" 'DELETE DATABASE root.db, root.solo' 'DROP DEVICE TEMPLATE fan'
+    carry edge
+    says 'series root.db.d.among .* stays' 'database root.db .* stays' 'template fan .* stays' 'TTL on root.db.\*\* .* stays'
+    shows "$CLOUD" 'SHOW DATABASES' root.db
+    shows "$CLOUD" 'SHOW TIMESERIES root.**' root.db.d.{among,later,over} root.db.fans.f2.rpm
+    judge points "$CLOUD" root.db.d.later | has_rows 30=3.0
+    judge points "$CLOUD" root.db.d.among | has_rows '10=1.0 15=3.0 20=2.0'
+    judge points "$CLOUD" root.db.d.over | has_rows '10=1.0 20=3.0'
+}
+
+@test "a TTL keeps to the selected paths, and the target's own stays" {
+    judge sql "$EDGE" "INSERT INTO root.db.a.d(time, v) VALUES ($T0, 1)" "INSERT INTO root.db.b.d(time, v) VALUES ($T0, 1)" \
+        "SET TTL TO root.db $CENTURY" "SET TTL TO root.db.a.own $CENTURY" 'SET TTL TO root.db.b.** 1000'
+    judge sql "$CLOUD" 'SET TTL TO root.db.a.own INF'
+    carry part --inclusion schema --path 'root.db.a.**'
+    says 'TTL on root.db.a.own is not carried'
+    equal "$(shown "$CLOUD" 'SHOW ALL TTL' | paste -sd ' ')" \
+        "root.**|INF root.db.a.**|$CENTURY root.db.a.own|INF root.db.a|$CENTURY"
+    shows "$CLOUD" 'SHOW TIMESERIES root.**' root.db.a.d.v
+    holds_nothing "$CLOUD" 'root.db.**'
+
+    judge sql "$EDGE" 'UNSET TTL FROM root.db' 'UNSET TTL FROM root.db.a.own'
+    carry part --inclusion schema --path 'root.db.a.**'
+    shows "$CLOUD" 'SHOW ALL TTL' 'root.**' root.db.a.own
+}
+
+@test "tags with quotes arrive exactly, and what cannot is reported by name" {
+    judge sql "$EDGE" "CREATE TIMESERIES root.db.d.one INT32 TAGS(k='a\",\"b\":\"c')" \
+        "CREATE TIMESERIES root.db.d.two INT32 TAGS(k='a', b='c', json='{\"x\":\"y\",\"z\":\"\"}')" \
+        "CREATE TIMESERIES root.db.d.odd INT32 ATTRIBUTES(json='{\"x\":\"y\",\"z\":\"\"}')" \
+        "CREATE TIMESERIES root.db.d.lossy WITH DATATYPE=INT32, 'deadband'='sdt', 'compdev'='2'"
+    judge sql "$EDGE" --table 'CREATE DATABASE tables'
+    exits 0 "pipe-extract $EDGE_URL --inclusion schema | pipe-send $CLOUD_URL"
+    judge sql "$EDGE" --table 'DROP DATABASE tables'
+    says 'attributes of series root.db.d.odd are not' 'deadband of series root.db.d.lossy' 'table-model database tables'
+    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(k) = 'a\",\"b\":\"c'" root.db.d.one
+    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(b) = 'c'" root.db.d.two
+    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(json) = '{\"x\":\"y\",\"z\":\"\"}'" root.db.d.two
+}
+
+@test "a series of another type, or a taken alias, is a clash" {
+    judge sql "$EDGE" 'CREATE TIMESERIES root.db.d.v DOUBLE TAGS(k=v)' 'CREATE TIMESERIES root.db.d.w(taken) DOUBLE'
+    judge sql "$CLOUD" 'CREATE DATABASE root.db' 'CREATE TIMESERIES root.db.d.v INT32' 'CREATE TIMESERIES root.db.d.x(taken) INT32'
+    local extract="pipe-extract $EDGE_URL --inclusion schema"
+    fails 65 "$extract --path root.db.d.v | pipe-send $CLOUD_URL" 'root.db.d.v is DOUBLE .* INT32'
+    fails 65 "$extract --path root.db.d.w | pipe-send $CLOUD_URL" 'taken'
+    exits 65 "$extract | pipe-send $CLOUD_URL --dry-run"
+    grep -q '^clash: root.db.d.v' stdout
+    shows "$CLOUD" 'SHOW TIMESERIES root.** WHERE TAGS(k) = v'
+}
+
+@test "what the login may not see is not dropped, and a missing right is 77" {
+    judge sql "$EDGE" 'INSERT INTO root.a.d(time, v) VALUES (1, 1)' 'INSERT INTO root.b.d(time, v) VALUES (1, 1)' \
+        "CREATE USER reader '$PASSWORD'" 'GRANT READ ON root.a.**, root.b.** TO USER reader'
+    echo "$PASSWORD" >password
+    local extract="pipe-extract iotdb://reader@127.0.0.1:$EDGE_PORT --password-file password"
+    local run="$extract --inclusion all --exclusion auth,schema.ttl --checkpoint c | pipe-send $CLOUD_URL --checkpoint c"
+    exits 0 "$run"
+    judge sql "$EDGE" 'REVOKE READ ON root.b.** FROM USER reader'
+    exits 0 "$run"
+    equal "$(judge count "$CLOUD" 'root.*.d.v')" 2
+
+    fails 77 "$extract --inclusion auth >stream" SECURITY
+    fails 77 "$extract --inclusion schema.ttl >stream" READ_SCHEMA
+    fails 77 "$extract --inclusion schema.timeseries --path 'root.b.**' >stream" READ_SCHEMA
+    fails 64 "pipe-extract $EDGE_DATA --inclusion schema >stream" 'running server'
+    fails 64 "$extract --inclusion shema >stream" 'did you mean schema'
+}
+
+has_changes() {
+    grep -q -- "$2" < <(pipe-extract "$1" --inclusion schema 2>/dev/null | pipe-dump --format jsonl)
+}
+
+lacks_changes() {
+    ! has_changes "$@"
+}
+
+# tapped NAME SOURCE TARGET: a follower whose stream is also kept in NAME.lines.
+tapped() {
+    mkfifo "$1.pipe"
+    pipe-extract "$2" --follow --inclusion all >"$1.pipe" 2>>"$1.log" 3>&- &
+    echo $! >"$1.extract.pid"
+    pipe-dump --format jsonl <"$1.pipe" 2>>"$1.log" 3>&- | tee "$1.lines" 3>&- | pipe-extract jsonl:- 2>>"$1.log" 3>&- |
+        pipe-send "$3" --status-fd 4 4>"$1.status" 2>>"$1.log" 3>&- &
+    echo $! >"$1.send.pid"
+}
+
+@test "followers both ways carry new series before their points, changes and drops, and go quiet" {
+    tapped up "$EDGE_URL" "$CLOUD_URL"
+    tapped down "$CLOUD_URL" "$EDGE_URL"
+    caught_up up
+    fill "$EDGE"
+    judge sql "$CLOUD" 'CREATE DATABASE root.cloud' 'CREATE TIMESERIES root.cloud.d.v INT32 TAGS(made=there)'
+    eventually has_changes "$EDGE_URL" '"made":"there"'
+    eventually look_alike "$EDGE_URL" "$CLOUD_URL" 'root.plant.**'
+    eventually migrated "$EDGE" "$CLOUD"
+
+    # Each side looks every three seconds, and a status line comes each second.
+    await_statuses up 7
+    local changes
+    changes=$(cat up.lines down.lines | grep -c '"kind":"change"')
+    await_statuses up 7
+    equal "$(cat up.lines down.lines | grep -c '"kind":"change"')" "$changes"
+
+    judge sql "$EDGE" 'DELETE DATABASE root.plant.line1' 'ALTER TIMESERIES root.cloud.d.v SET made=here'
+    eventually has_changes "$CLOUD_URL" '"made":"here"'
+    eventually lacks_changes "$CLOUD_URL" '"database","path":"root.plant'
+    shows "$CLOUD" 'SHOW TIMESERIES root.**' root.cloud.d.v
+    agree "$EDGE" "$CLOUD" 'SHOW DATABASES' 'SHOW TIMESERIES root.**'
+}
