@@ -79,10 +79,11 @@ for dropped.
 
 # WHAT THE TARGET HAS ALREADY
 
-A series or a template's field of another type is a clash, and ends the run with
-65. With *--rejects* the run goes on without that definition, and fails at its
-end. Otherwise a series keeps its encoding, compression and alignment, and gains
-the alias, tags and attributes. A template gains the fields that it lacks.
+A series or a template's field of another type is a clash, as is an alias that
+is in use, and ends the run with 65. With *--rejects* the run goes on without
+that definition, and fails at its end. Otherwise a series keeps its encoding,
+compression and alignment, and gains the alias, tags and attributes. A template
+gains the fields that it lacks.
 
 A database is not made inside or above another. A TTL that the pipe did not set
 stays. A user keeps their password.
@@ -104,7 +105,8 @@ A drop removes only what this pipe sent.
 
 *A database*
 	goes with the series that were sent into it, and then only if it holds no
-	series and no template is set in it. Its TTLs stay while series do.
+	series and no template is set in it. A TTL that goes with it stays while
+	series do.
 
 *A template, a TTL, a user or a role*
 	goes only if this pipe made it, and nothing else uses it: no path or device

@@ -80,6 +80,7 @@ migrated() {
 
     judge sql "$EDGE" 'ALTER TIMESERIES root.plant.line1.pump.p DROP unit' \
         'ALTER TIMESERIES root.plant.line1.pump.p UPSERT ALIAS=bar TAGS(site=north) ATTRIBUTES(unit=bar)' \
+        'CREATE ALIGNED TIMESERIES root.plant.line1.pump(inlet(pressure) DOUBLE)' \
         'DELETE TIMESERIES root.plant.line1.pump.q' 'CREATE ALIGNED TIMESERIES root.plant.line1.pump(q INT64)' \
         "INSERT INTO root.plant.line1.pump(time, q) ALIGNED VALUES ($T0, 9)" 'DELETE DATABASE root.empty' \
         'ALTER DEVICE TEMPLATE `fan 2` ADD (amps DOUBLE)' 'UNSET TTL FROM root.plant.line1.pump' \
@@ -129,7 +130,7 @@ migrated() {
     judge sql "$CLOUD" 'INSERT INTO root.db.d(time, later) VALUES (30, 3)' 'INSERT INTO root.db.d(time, among) VALUES (15, 3)' \
         'INSERT INTO root.db.d(time, over) VALUES (20, 3)' 'CREATE TIMESERIES USING DEVICE TEMPLATE ON root.db.fans.f2'
 
-    judge sql "$EDGE" 'DELETE DATABASE root.db, root.solo' 'DROP DEVICE TEMPLATE fan'
+    judge sql "$EDGE" 'UNSET TTL FROM root.db' 'DELETE DATABASE root.db, root.solo' 'DROP DEVICE TEMPLATE fan'
     carry edge
     says 'series root.db.d.among .* stays' 'database root.db .* stays' 'template fan .* stays' 'TTL on root.db.\*\* .* stays'
     shows "$CLOUD" 'SHOW DATABASES' root.db

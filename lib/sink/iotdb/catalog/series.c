@@ -208,8 +208,49 @@ static bool attempt_groups(Applier *applier, G_GNUC_UNUSED Run run, void *contex
     return send_node(applier, &plain, error) && send_node(applier, &templated, error);
 }
 
-bool make_series(Applier *applier, Run run, GError **error)
+static bool make_all(Applier *applier, const GPtrArray *changes, GError **error)
 {
+    Run run = { (const Change *const *)changes->pdata, changes->len };
+    if (run.count == 0)
+        return true;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)group_free);
     return gather(applier, run, groups, error) && applier_attempt(applier, attempt_groups, run, groups, error);
+}
+
+/* The server lets a new series from a pipe take an alias that is in use. */
+static bool sort_by_alias(Applier *applier, Run run, GPtrArray *unhindered, GPtrArray *hindered, GError **error)
+{
+    for (size_t i = 0; i < run.count; i++) {
+        const Change *series = run.changes[i];
+        g_autofree char *device = series->alias ? series_device(series) : NULL;
+        const KnownDevice *known = device ? schema_device(applier->schema, device, error) : NULL;
+        if (device && !known)
+            return false;
+        bool taken = known && g_hash_table_contains(known->series, series->alias) &&
+                     !g_hash_table_contains(known->series, path_last_node(series->path));
+        g_ptr_array_add(taken ? hindered : unhindered, (void *)series);
+    }
+    return true;
+}
+
+bool make_series(Applier *applier, Run run, GError **error)
+{
+    g_autoptr(GPtrArray) first = g_ptr_array_new(), waiting = g_ptr_array_new();
+    if (!sort_by_alias(applier, run, first, waiting, error) || !make_all(applier, first, error))
+        return false;
+    if (waiting->len == 0)
+        return true;
+
+    /* One of the first may have given the alias up. */
+    schema_forget(applier->schema);
+    g_autoptr(GPtrArray) second = g_ptr_array_new(), clashing = g_ptr_array_new();
+    if (!sort_by_alias(applier, (Run){ (const Change *const *)waiting->pdata, waiting->len }, second, clashing, error))
+        return false;
+    for (size_t i = 0; i < clashing->len; i++) {
+        const Change *series = clashing->pdata[i];
+        char *clash = g_strdup_printf("the alias %s of %s is in use at the target", series->alias, series->path);
+        if (!applier_clash(applier, clash, error))
+            return false;
+    }
+    return make_all(applier, second, error);
 }
