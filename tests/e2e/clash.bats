@@ -48,7 +48,8 @@ clashing_pair() {
     for format in tsfile tablet; do
         exits 0 "pipe-filter --rename $DB=$DB.$format <stream | pipe-send $TARGET_URL --format $format"
     done
-    local points=('a.i,1,DOUBLE,5.0' 'a.l,1,INT32,7' 'a.l,2,INT32,-8' 'p.d,1,INT64,3' 'p.f,1,DOUBLE,0.25' 'p.t,1,STRING,x')
+    local points=('a.i,1,DOUBLE,5.0' 'a.l,1,INT32,7' 'a.l,2,INT32,-8' 'p.d,1,INT64,3'
+        'p.f,1,DOUBLE,0.25' 'p.t,1,STRING,x')
     holds "$TARGET" "${points[@]/#/tablet.}" "${points[@]/#/tsfile.}"
 }
 

@@ -14,7 +14,8 @@ letters() {
     fails 64 "pipe-filter --rename root.bulk=root.$(letters 65532) <stream" '65536 bytes'
 
     equal "$(pipe-filter --rename "root.bulk=root.$(letters 65526)" <stream | count_points)" 100
-    fails 65 "pipe-filter --rename root.bulk=root.$(letters 65527) <stream | pipe-send null:" root.bulk.d0 '65536|64 KiB'
+    fails 65 "pipe-filter --rename root.bulk=root.$(letters 65527) <stream | pipe-send null:" \
+        root.bulk.d0 '65536|64 KiB'
 }
 
 @test "a chain of more than eight codecs is refused" {

@@ -92,7 +92,8 @@ ends() {
 # hold BYTES FROM TO: passes so much from one FIFO to another and makes the file "holding". The rest waits for "go".
 hold() {
     mkfifo "$2" "$3"
-    start "hold_$2" "sh -c 'stdbuf -o0 head -c $1; touch holding; until test -e go; do sleep 0.05; done; exec cat' <$2 >$3"
+    start "hold_$2" "<$2 >$3 sh -c \
+        'stdbuf -o0 head -c $1; touch holding; until test -e go; do sleep 0.05; done; exec cat'"
 }
 
 teardown() {

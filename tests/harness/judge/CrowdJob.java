@@ -23,11 +23,12 @@ final class CrowdJob {
 
     private static Void write(String server, String database, int writer) throws Exception {
         Session session = new Server(server).session;
+        String device = database + ".w" + writer / 2;
         for (int insert = 0; insert < INSERTS; insert++) {
             String rows = IntStream.range(insert * ROWS, (insert + 1) * ROWS)
                 .mapToObj(row -> "(" + (Fixtures.START_MS + 2 * row + writer % 2) + ", " + row + ")")
                 .collect(Collectors.joining(", "));
-            session.executeNonQueryStatement("INSERT INTO " + database + ".w" + writer / 2 + "(time, v) VALUES " + rows);
+            session.executeNonQueryStatement("INSERT INTO " + device + "(time, v) VALUES " + rows);
             if (insert == writer * INSERTS / WRITERS) {
                 session.executeNonQueryStatement("FLUSH " + database);
             }
