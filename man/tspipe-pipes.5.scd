@@ -151,7 +151,8 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	true.
 
 *poll-seconds*, *sweep-seconds*, *sweep-budget*, *reread-percent*
-	The options of *pipe-extract*(1).
+	The options of *pipe-extract*(1). Each pipe polls by itself, so give dozens of
+	pipes on one small server a longer *poll-seconds*.
 
 ## Processor
 

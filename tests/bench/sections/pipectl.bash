@@ -16,6 +16,15 @@ pipe() {
     pipectl create "$1" --source url="$SOURCE_URL" --source path="$2" --sink node-urls="127.0.0.1:$TARGET" "${@:3}"
 }
 
+# until_true JQ-CONDITION: on the list of pipes.
+until_true() {
+    local deadline=$((SECONDS + 300))
+    until pipectl show --json | jq --exit-status "$1" >/dev/null; do
+        ((SECONDS < deadline)) || return
+        sleep 0.1
+    done
+}
+
 # The bytes that all pipes have sent, and the mean of the moments at which they said so.
 sent() {
     jq --slurp --raw-output '"\(map(.bytes) | add) \(map(.written_ms) | add / length | round)"' \
@@ -25,7 +34,9 @@ sent() {
 # rate LABEL PREFIX LIMIT: of the pipes whose names start so, over 30 s once they are under way.
 rate() {
     local bytes_before at_before bytes at share
-    sleep 5
+    # The first load also creates the regions, which takes a cold server a while.
+    until_true "map(.points > 0) | all"
+    sleep 3
     read -r bytes_before at_before < <(sent "$2")
     sleep 30
     read -r bytes at < <(sent "$2")
@@ -50,27 +61,20 @@ drop_all
 rm "$PIPECTL_HOME/pipectl.properties"
 
 # How soon an idle pipe tells that its target has gone.
-until_health() {
-    local deadline=$((SECONDS + 120))
-    until [[ $(pipectl show --json watched | jq --raw-output '.[0].health') == "$1" ]]; do
-        ((SECONDS < deadline)) || return
-        sleep 0.05
-    done
-}
-
 port=$(free-ports "$PIPECTL_HOME")
 judge-run relay "$port" "$TARGET" >/dev/null &
 relay=$!
 TARGET=$port pipe watched 'root.plant.*.pump0.*'
-until_health 'caught up'
+until_true '.[0].health == "caught up"'
 kill "$relay"
-delay=$(seconds until_health failing)
+delay=$(seconds until_true '.[0].health == "failing"')
 printf '  %-24s %6.1f s  goal within 5: %s\n' 'a lost target shows in' "$delay" "$(verdict "$delay <= 5")"
 drop_all
 
-# Each pipe has a pump of its own, and sends its last rows.
+# Each pipe has a pump of its own, and sends its last rows. At the default interval, their polls would occupy a small server.
 for ((pump = 0; pump < IDLE_PIPES; pump++)); do
-    pipe "idle$pump" "root.plant.*.pump$((pump % DEVICES)).*" --source start-time=$((T0 + 1000 * (ROWS - 100)))
+    pipe "idle$pump" "root.plant.*.pump$((pump % DEVICES)).*" --source start-time=$((T0 + 1000 * (ROWS - 100))) \
+        --source poll-seconds=5
 done
 pipectl show --json | jq --raw-output '.[].id' | xargs pipectl wait --timeout 600
 sleep 10
