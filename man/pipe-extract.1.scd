@@ -139,7 +139,10 @@ Without *--inclusion data.delete* the target keeps its rows, and a warning says
 how many are gone from the source. With it, and with *--follow* or
 *--checkpoint*, a window that may have lost points is made equal to the
 source's. Nothing is deleted outside the series and windows that were sent, but
-within them rows that others wrote to the target go too.
+within them rows that others wrote to the target go too. A delete that a run
+without this scope has already seen is not carried later; *pipe-diff --repair
+--delete* removes such points. A dropped series is a matter of schema: see
+*tspipe-schema*(7).
 
 Expiry by TTL is never a delete, nor is a series that the login may no longer
 read. A login without READ\_SCHEMA cannot see TTLs, so for it the oldest points

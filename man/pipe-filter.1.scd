@@ -15,7 +15,8 @@ are copied: only those across an end of the time range are decoded, and a rename
 touches none. A compressed stream stays compressed.
 
 Selecting in *pipe-extract*(1) is cheaper, since what is left out is then never
-read. Patterns and times are described in *tspipe*(7).
+read, and a pattern that matches no series is an error there; here it gives a
+stream without points. Patterns and times are described in *tspipe*(7).
 
 # OPTIONS
 

@@ -12,6 +12,7 @@ static char *copy_string(Cursor *in, Bytes text)
     if (!text.data)
         return NULL;
     if (text.size > LIMIT_NAME_BYTES || memchr(text.data, 0, text.size)) {
+        in->name_too_long = text.size > LIMIT_NAME_BYTES;
         cursor_break(in);
         return NULL;
     }

@@ -10,6 +10,7 @@ typedef struct {
     const uint8_t *next;
     size_t left;
     bool broken;
+    bool name_too_long; /* that is what broke it */
 } Cursor;
 
 static inline Cursor cursor_over(Bytes bytes)

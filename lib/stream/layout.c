@@ -1,5 +1,7 @@
 #include "stream/layout.h"
 
+#include "base/limits.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -38,9 +40,16 @@ uint64_t failure_audience(int fd)
     return XXH3_64bits(facts, sizeof facts) | 1;
 }
 
+bool fail_malformed(const Cursor *in, const char *what, GError **error)
+{
+    if (in->name_too_long)
+        return fail(error, PIPE_ERROR_DATA, "a name in the %s is over the limit of %zu bytes", what, LIMIT_NAME_BYTES);
+    return fail(error, PIPE_ERROR_DATA, "malformed %s", what);
+}
+
 static bool check_finished(const Cursor *in, const char *what, GError **error)
 {
-    return cursor_finished(in) || fail(error, PIPE_ERROR_DATA, "malformed %s", what);
+    return cursor_finished(in) || fail_malformed(in, what, error);
 }
 
 /* Free text, which is not held to the limit on names. */

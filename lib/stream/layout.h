@@ -40,6 +40,9 @@ void mark_write(const Mark *mark, GByteArray *out);
 void end_write(const End *end, GByteArray *out);
 void points_write(const Points *points, GByteArray *out);
 
+/* Always false. */
+bool fail_malformed(const Cursor *in, const char *what, GError **error);
+
 /* Each fails with PIPE_ERROR_DATA unless the payload is exactly one sound body. */
 Header *stream_header_read(Bytes payload, GError **error);
 Deletion *deletion_read(Bytes payload, GError **error);

@@ -38,16 +38,11 @@ void points_write(const Points *points, GByteArray *out)
     }
 }
 
-static bool fail_malformed(GError **error)
-{
-    return fail(error, PIPE_ERROR_DATA, "malformed points");
-}
-
 static bool read_page(Cursor *in, GBytes *payload, DataType type, Page *page, GError **error)
 {
     uint64_t stored_size = cursor_uvarint(in);
     if (stored_size == 0)
-        return !in->broken || fail_malformed(error);
+        return !in->broken || fail_malformed(in, "points", error);
 
     page->encoding = (Encoding)cursor_u8(in);
     page->compression = (Compression)cursor_u8(in);
@@ -56,7 +51,7 @@ static bool read_page(Cursor *in, GBytes *payload, DataType type, Page *page, GE
     page->statistics = statistics_read(in, type);
     Bytes stored = cursor_bytes(in, stored_size);
     if (in->broken || page->statistics.count == 0)
-        return fail_malformed(error);
+        return fail_malformed(in, "points", error);
     page->stored = bytes_share(payload, stored);
     return page_check(page, type, error);
 }
@@ -67,7 +62,7 @@ static bool read_pages(Cursor *in, GBytes *payload, DataType type, const GArray 
 {
     size_t count = cursor_count(in, (int64_t)cursor_uvarint(in), 1);
     if (in->broken || (time_pages && count != time_pages->len))
-        return fail_malformed(error);
+        return fail_malformed(in, "points", error);
 
     for (size_t i = 0; i < count; i++) {
         g_array_append_vals(pages, &PAGE_EMPTY, 1);
@@ -92,7 +87,7 @@ static bool read_columns(Cursor *in, GBytes *payload, Points *points, GError **e
         g_autofree char *name = cursor_var_name(in);
         uint8_t type = cursor_u8(in);
         if (in->broken || !*name)
-            return fail_malformed(error);
+            return fail_malformed(in, "points", error);
         if (!type_name(type))
             return fail(error, PIPE_ERROR_DATA, "%s: unknown data type %u", name, type);
 
@@ -102,7 +97,7 @@ static bool read_columns(Cursor *in, GBytes *payload, Points *points, GError **e
         if (!read_pages(in, payload, column->type, points->time_pages, column->pages, error))
             return fail_within(error, "%s", name);
     }
-    return cursor_finished(in) || fail_malformed(error);
+    return cursor_finished(in) || fail_malformed(in, "points", error);
 }
 
 Points *points_read(GBytes *payload, GError **error)
@@ -111,7 +106,7 @@ Points *points_read(GBytes *payload, GError **error)
     g_autoptr(Device) device = device_read(&in);
     uint8_t flags = cursor_u8(&in);
     if (in.broken || flags > (FLAG_ALIGNED | FLAG_RENAMED)) {
-        fail_malformed(error);
+        fail_malformed(&in, "points", error);
         return NULL;
     }
 

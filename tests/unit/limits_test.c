@@ -57,8 +57,8 @@ static void test_a_longer_name_is_refused(void)
     Shape long_path = at_the_limits, long_name = at_the_limits;
     long_path.path_bytes++;
     long_name.name_bytes++;
-    assert_refused(long_path, "malformed");
-    assert_refused(long_name, "malformed");
+    assert_refused(long_path, "over the limit of 65536 bytes");
+    assert_refused(long_name, "over the limit of 65536 bytes");
 }
 
 int main(int argc, char **argv)
