@@ -165,4 +165,5 @@ Input past a limit is refused before memory is taken for it.
 # SEE ALSO
 
 *pipe-extract*(1), *pipe-filter*(1), *pipe-compress*(1), *pipe-send*(1),
-*pipe-dump*(1), *pipe-diff*(1), *tspipe-stream*(5), *tspipe-checkpoint*(5)
+*pipe-dump*(1), *pipe-diff*(1), *pipectl*(1),
+*tspipe-schema*(7), *tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)

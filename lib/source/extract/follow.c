@@ -20,7 +20,6 @@
  */
 #define STEP_US G_TIME_SPAN_SECOND
 #define LEAST_STEP_POINTS 30000
-#define MOST_STEP_POINTS 1000000
 
 typedef struct {
     Tracker *tracker;
@@ -284,7 +283,6 @@ static bool sweep_files(Tracker *tracker, Source *files, GError **error)
 bool follow_files(Tracker *tracker, Source *files, GError **error)
 {
     tracker->measured = files;
-    tracker->step_points = MOST_STEP_POINTS;
     for (Outage outage = { 0 };;) {
         GError *cause = NULL;
         int64_t began = g_get_monotonic_time();

@@ -34,7 +34,7 @@ static bool settle(void *tracker, GError **error)
 bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source *source, TrackStore *store,
                   const char *run, StreamWriter *out, GError **error)
 {
-    *tracker = (Tracker){ .options = options, .journal = journal_new(store, run) };
+    *tracker = (Tracker){ .options = options, .step_points = MOST_STEP_POINTS, .journal = journal_new(store, run) };
     tracker->ledger = ledger_open(tracker->journal, error);
     if (!tracker->ledger || !selection_range(options->source.selection, source->precision, &tracker->range, error))
         return false;

@@ -6,6 +6,8 @@
 #include "source/schema/mirror.h"
 #include "track/reconciler.h"
 
+#define MOST_STEP_POINTS 1000000
+
 typedef struct {
     const ExtractOptions *options;
     TimeRange range; /* the selected times */

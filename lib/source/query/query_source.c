@@ -53,7 +53,7 @@ static bool mind_unreadable(QuerySource *self, const Device *device, const char 
     if (!self->following)
         return fail(error, PIPE_ERROR_DENIED, "%s", cause);
     if (!self->told_denied)
-        notice(NOTICE_WARNING, "%s; such series are left as they are at the target", cause);
+        notice(NOTICE_WARNING, "%s; the points of such series are not followed", cause);
     self->told_denied = true;
     return true;
 }
