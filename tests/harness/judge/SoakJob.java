@@ -131,13 +131,18 @@ final class SoakJob {
         });
     }
 
+    /** A source that is killed may lose ticks, so the target is held against those that it has. */
     private boolean hasReached(long time) throws Exception {
-        Server target = new Server(targetPort);
+        String series = database + ".clock.tick";
+        return countTicks(targetPort, rename.apply(series), time) == countTicks(sourcePort, series, time);
+    }
+
+    private static long countTicks(String port, String series, long time) throws Exception {
+        Server server = new Server(port);
         try {
-            String series = rename.apply(database + ".clock.tick");
-            return target.counts(List.of(series), new TimeRange(1, time)).getOrDefault(series, 0L) == time;
+            return server.counts(List.of(series), new TimeRange(1, time)).getOrDefault(series, 0L);
         } finally {
-            target.session.close();
+            server.session.close();
         }
     }
 
