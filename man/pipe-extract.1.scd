@@ -140,8 +140,8 @@ how many are gone from the source. With it, and with *--follow* or
 *--checkpoint*, a window that may have lost points is made equal to the
 source's. Nothing is deleted outside the series and windows that were sent, but
 within them rows that others wrote to the target go too. A delete that a run
-without this scope has already seen is not carried later; *pipe-diff --repair
---delete* removes such points. A dropped series is a matter of schema: see
+without this scope has already seen is not carried later; *pipe-diff*(1) with
+*--repair --delete* removes such points. A dropped series is a matter of schema: see
 *tspipe-schema*(7).
 
 Expiry by TTL is never a delete, nor is a series that the login may no longer
