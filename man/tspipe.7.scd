@@ -124,8 +124,8 @@ gone ends quietly, by SIGPIPE.
 *fraction*, *eta\_seconds*
 	Estimates, or null.
 
-*last\_error*
-	The last fault, even if a retry has cured it; or null.
+*last\_error*, *last\_error\_at\_ms*
+	The last fault, even if a retry has cured it, or null; and when it was last met.
 
 When the stream follows its source, pipe-send adds:
 
