@@ -230,8 +230,9 @@ bool merge_spans(GPtrArray *spans, const Rows *shape, TimeRange range, bool stri
     g_ptr_array_sort(spans, compare_starts);
     TimeRange passed = TIME_RANGE_EMPTY; /* of all spans so far, wanted or not: a whole page may reach into them */
     for (size_t i = 0; i < spans->len; i++) {
-        const Span *span = spans->pdata[i], *next = i + 1 < spans->len ? spans->pdata[i + 1] : NULL;
-        bool alone = !range_overlaps(passed, span->times) && !(next && range_overlaps(next->times, span->times));
+        const Span *span = spans->pdata[i];
+        TimeRange next = i + 1 < spans->len ? ((const Span *)spans->pdata[i + 1])->times : TIME_RANGE_EMPTY;
+        bool alone = !range_overlaps(passed, span->times) && !range_overlaps(next, span->times);
         passed = range_join(passed, span->times);
         if (!range_overlaps(range, span->times))
             continue;
