@@ -109,6 +109,18 @@ static bool follow(const ExtractOptions *options, Tracker *tracker, Source *sour
     return server && follow_server(tracker, server, source, error);
 }
 
+static bool connect_tracker(Tracker *tracker, StreamWriter *out, GError **error)
+{
+    const ExtractOptions *options = tracker->options;
+    for (Outage outage = { 0 };;) {
+        GError *cause = NULL;
+        if (tracker_connect(tracker, options->checkpoint != NULL, out, &cause))
+            return true;
+        if (!outage_endure(&outage, NULL, options->patience_seconds, cause, error))
+            return false;
+    }
+}
+
 static bool run_tracked(const ExtractOptions *options, Source *source, Header *header, StreamWriter *out,
                         GError **error)
 {
@@ -116,7 +128,7 @@ static bool run_tracked(const ExtractOptions *options, Source *source, Header *h
                                             : track_store_open_private(NULL, error);
     g_auto(Tracker) tracker = { 0 };
     if (!store || !tracker_init(&tracker, options, source, store, header->run, out, error) ||
-        !stream_write_header(out, header, error))
+        !connect_tracker(&tracker, out, error) || !stream_write_header(out, header, error))
         return false;
     if (options->source.following)
         return follow(options, &tracker, source, error);

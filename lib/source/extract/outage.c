@@ -31,6 +31,10 @@ bool outage_endure(Outage *outage, Tracker *tracker, double patience_seconds, GE
     }
 
     g_autoptr(GError) passing = cause;
+    /* The connection has given up, but the follower has not. */
+    char *given_up = strstr(passing->message, "; gave up after ");
+    if (given_up)
+        *given_up = '\0';
     notice(NOTICE_RETRY, "%s", passing->message);
     int64_t pause_us = outage->pause_us;
     outage->pause_us = MIN(2 * pause_us, LONGEST_PAUSE_US);

@@ -38,11 +38,6 @@ bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source 
     tracker->ledger = ledger_open(tracker->journal, error);
     if (!tracker->ledger || !selection_range(options->source.selection, source->precision, &tracker->range, error))
         return false;
-    if (options->deletes) {
-        tracker->witness = witness_open(options->addresses[0], &options->source.connect, error);
-        if (!tracker->witness)
-            return false;
-    }
     tracker->reconciler = reconciler_new(&(ReconcilerOptions){
         .ledger = tracker->ledger,
         .out = out,
@@ -52,10 +47,19 @@ bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source 
         .describe = describe,
         .context = tracker,
     });
+    return true;
+}
+
+bool tracker_connect(Tracker *tracker, bool checkpointed, StreamWriter *out, GError **error)
+{
+    const ExtractOptions *options = tracker->options;
+    if (options->deletes && !tracker->witness &&
+        !(tracker->witness = witness_open(options->addresses[0], &options->source.connect, error)))
+        return false;
     if (!(options->scopes & SCOPE_CATALOG))
         return true;
     tracker->mirror = mirror_open(&(MirrorOptions){ options->addresses[0], &options->source, options->scopes, out,
-                                                    tracker->ledger, run != NULL, settle, tracker },
+                                                    tracker->ledger, checkpointed, settle, tracker },
                                   error);
     return tracker->mirror;
 }

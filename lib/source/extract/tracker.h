@@ -31,6 +31,9 @@ bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source 
 void tracker_clear(Tracker *tracker);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tracker, tracker_clear)
 
+/* Opens the witness and the mirror, if the run needs them. It may be called again after a failure. */
+bool tracker_connect(Tracker *tracker, bool checkpointed, StreamWriter *out, GError **error);
+
 /* The borders that windows keep to because the device has a TTL. Few points then share a window with expired ones, and
  * a range that starts at such a border cuts no window. */
 Partitioning tracker_expiry_cuts(const Source *source, const Device *device);
