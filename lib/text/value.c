@@ -53,10 +53,15 @@ void text_append_value(GString *text, const Vector *values, size_t row)
     }
 }
 
+static bool needs_quotes(uint8_t byte)
+{
+    return byte == ',' || byte == '"' || byte == '\r' || byte == '\n';
+}
+
 void text_append_csv_field(GString *text, Bytes field)
 {
     size_t plain = 0;
-    while (plain < field.size && !memchr(",\"\r\n", field.data[plain], 4))
+    while (plain < field.size && !needs_quotes(field.data[plain]))
         plain++;
     if (plain == field.size) {
         g_string_append_len(text, (const char *)field.data, (gssize)field.size);

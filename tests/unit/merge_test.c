@@ -52,9 +52,11 @@ static TestSpan *random_span(const Rows *shape, uint64_t rank)
     TestSpan *span = g_new0(TestSpan, 1);
     span->rows = rows_new(shape->device, random_below(8) ? shape->aligned : !shape->aligned);
     g_autoptr(GArray) times = random_times_from(g_test_rand_int_range(0, 500), 1 + random_below(40), 4);
-    for (size_t i = 0; i < shape->columns->len; i++)
+    for (size_t i = 0; i < shape->columns->len; i++) {
+        const RowsColumn *column = rows_column(shape, i);
         if (random_below(4))
-            random_fill(rows_add_column(span->rows, names[i], rows_column(shape, i)->values.type), times->len, 0.3);
+            random_fill(rows_add_column(span->rows, column->name, column->values.type), times->len, 0.3);
+    }
     g_array_append_vals(span->rows->times, times->data, times->len);
     for (size_t i = 0; i < shape->columns->len; i++)
         span->deleted[i] = random_below(3) ? NULL : random_deletions();

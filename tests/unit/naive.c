@@ -104,8 +104,9 @@ Rows *naive_rows(const Naive *naive, const Device *device, bool aligned, const c
     for (GTreeNode *node = first_within(naive, series, range); node;
          node = within(g_tree_node_next(node), series, range)) {
         g_array_append_vals(rows->times, &((const Key *)g_tree_node_key(node))->time, 1);
-        Bytes value = bytes_of(g_tree_node_value(node));
-        Cell cell = values->heap ? vector_store_text(values, value) : *(const Cell *)(const void *)value.data;
+        GBytes *stored = g_tree_node_value(node);
+        Bytes value = bytes_of(stored);
+        Cell cell = values->heap ? vector_store_text(values, value) : *(const Cell *)g_bytes_get_data(stored, NULL);
         *vector_grow(values, 1) = cell;
     }
     return rows;

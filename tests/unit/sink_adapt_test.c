@@ -17,7 +17,7 @@ typedef struct {
     bool tablets, version_3;
 } Case;
 
-#define HAS(type, encoding) .exists = true, .v = { NAME_SERIES, TYPE_##type, ENCODING_##encoding, 0 }
+#define HAS(TYPE, ENCODING) .exists = true, .v = { .type = TYPE_##TYPE, .encoding = ENCODING_##ENCODING }
 
 static const Case CASES[] = {
     { "new-series", "v DOUBLE 1=2.5; w TEXT 2=x", .accepted = "v DOUBLE 1=2.5; w TEXT 2=x" },
@@ -34,7 +34,8 @@ static const Case CASES[] = {
     { "sprintz-by-file", "v INT32 1=5", .accepted = "v INT32 1=5", HAS(INT32, SPRINTZ) },
     { "sprintz-by-tablet", "v INT32 1=5", "", "v INT32 1=5", "*SPRINTZ*", HAS(INT32, SPRINTZ), .tablets = true },
     { "alias", "v INT32 1=5", "", "v INT32 1=5", "*alias*", .exists = true, .v = { .kind = NAME_ALIAS } },
-    { "view", "v INT32 1=5", "", "v INT32 1=5", "*view*", .exists = true, .v = { NAME_VIEW, TYPE_INT32, 0, 0 } },
+    { "view", "v INT32 1=5", "", "v INT32 1=5", "*view*", .exists = true,
+      .v = { .kind = NAME_VIEW, .type = TYPE_INT32 } },
     { "finer-time", "v TIMESTAMP -2=7 3=8", .accepted = "v TIMESTAMP -2000000=7 3000000=8", .to = PRECISION_NS },
     { "time-overflows", "v INT32 1=1 9223372036855=2", "v INT32 1000000=1", "v INT32 9223372036855=2",
       "*9223372036855*ns", .to = PRECISION_NS },
