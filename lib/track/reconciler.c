@@ -207,6 +207,11 @@ void reconciler_free(Reconciler *self)
 
 const Tally *reconciler_expect(Reconciler *self, const TallyPlan *plan, GError **error)
 {
+    /* A parcel's deletes go before its points, so it must not hold points from an earlier read than its deletes. */
+    bool holds_points = self->frames->len > 0 || self->outlet.filling;
+    if (self->book.deletions && self->tallies->len == 0 && holds_points && !reconciler_send(self, false, error))
+        return NULL;
+
     Tally *tally = tally_new(&self->book, plan, error);
     if (!tally)
         return NULL;

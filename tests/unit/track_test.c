@@ -30,6 +30,7 @@ typedef struct {
     bool aligned, deletes;
     Naive *held, *target;
     uint64_t points_read;
+    const Deletion *after_next_read;
     char *folder, *checkpoint;
 } World;
 
@@ -84,6 +85,8 @@ static bool read_wanted(Source *self, const GPtrArray *devices, Receiver *receiv
                 return false;
         }
     }
+    if (world->after_next_read)
+        naive_delete(world->held, g_steal_pointer(&world->after_next_read));
     return true;
 }
 
@@ -321,6 +324,19 @@ static void test_the_rotation_finds_swapped_values(void)
     assert_naive_equal(world->target, world->held);
 }
 
+/* The overwrite makes the run read the new points a second time, by when some are gone. */
+static void test_a_delete_follows_the_points_that_were_read_before_it(void)
+{
+    g_autoptr(World) world = world_new(LIKE_A_SERVER, true);
+    write_value(world, 1, (TimeRange){ 1, 10 }, 1, 5);
+    run_whole(world, TIME_RANGE_ALL);
+    write_value(world, 1, (TimeRange){ 10, 20 }, 1, 6);
+    g_autoptr(Deletion) deletion = deletion_new(world->device, columns[1].name, (TimeRange){ 13, 16 });
+    world->after_next_read = deletion;
+    run_whole(world, TIME_RANGE_ALL);
+    assert_naive_equal(world->target, world->held);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -330,5 +346,7 @@ int main(int argc, char **argv)
     g_test_add_func("/track/a-run-sends-the-changes-and-nothing-else", test_a_run_sends_the_changes_and_nothing_else);
     g_test_add_func("/track/a-time-range-may-move", test_a_time_range_may_move);
     g_test_add_func("/track/the-rotation-finds-swapped-values", test_the_rotation_finds_swapped_values);
+    g_test_add_func("/track/a-delete-follows-the-points-that-were-read-before-it",
+                    test_a_delete_follows_the_points_that_were_read_before_it);
     return g_test_run();
 }
