@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "iotdb/header.h"
 #include "iotdb/session.h"
+#include "model/path.h"
 
 #define FETCH_BYTES MIB
 /* It covers a query's whole life, pauses included. Ten years overflow nothing that a server adds it to. */
@@ -62,6 +63,12 @@ static RpcExecuteReply *execute(Connection *connection, const char *sql, GError 
     if (!finish(connection, sent, CALL_EXECUTE, reply, error) || !connection_check(connection, reply->status, error))
         return NULL;
     return g_steal_pointer(&reply);
+}
+
+void statement_append_series(GString *sql, const Device *device, const char *measurement)
+{
+    g_autofree char *path = device_series_name(device, measurement), *quoted = path_to_sql(path);
+    g_string_append(sql, quoted + strlen("root."));
 }
 
 bool statement_run(Connection *connection, const char *sql, GError **error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "iotdb/server.h"
+#include "model/device.h"
 #include "model/vector.h"
 
 typedef struct Query Query;
@@ -12,6 +13,9 @@ typedef struct {
     int64_t *times;  /* meaningless in a result without times */
     Vector *columns; /* in the order of the result's names, with their real types */
 } ResultBlock;
+
+/* Appends the series' path from below root, for a SELECT ... FROM root. */
+void statement_append_series(GString *sql, const Device *device, const char *measurement);
 
 /* Runs a statement that has no result. */
 bool statement_run(Connection *connection, const char *sql, GError **error);

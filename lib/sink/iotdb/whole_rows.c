@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "iotdb/query.h"
-#include "model/path.h"
 
 #include <inttypes.h>
 
@@ -106,12 +105,6 @@ static Ceiling *ceiling_of(Ceilings *ceilings, const Device *device)
     return ceiling;
 }
 
-static void append_series(GString *sql, const Device *device, const char *name)
-{
-    g_autofree char *path = device_series_name(device, name), *quoted = path_to_sql(path);
-    g_string_append(sql, quoted + strlen("root."));
-}
-
 static void append_range(GString *sql, TimeRange range)
 {
     g_string_append_printf(sql, " WHERE time <= %" PRId64, range.last);
@@ -137,8 +130,8 @@ static bool attempt_probes(Connection *connection, void *context, GError **error
     const Probing *probing = context;
     g_autoptr(GString) sql = g_string_new("SELECT ");
     for (size_t i = 0; i < probing->count; i++) {
-        append_series(g_string_append(sql, i ? "), max_time(" : "max_time("), probing->probes[i].device,
-                      probing->probes[i].name);
+        statement_append_series(g_string_append(sql, i ? "), max_time(" : "max_time("), probing->probes[i].device,
+                                probing->probes[i].name);
     }
     g_string_append(sql, ") FROM root");
     if (probing->within)
@@ -217,7 +210,7 @@ static bool attempt_filling(Connection *connection, void *context, GError **erro
         return true;
 
     g_autoptr(GString) sql = g_string_new("SELECT ");
-    append_series(sql, rows->device, filling->column->name);
+    statement_append_series(sql, rows->device, filling->column->name);
     append_range(g_string_append(sql, " FROM root"), rows_range(rows));
     if (rows_count(rows) <= LISTED_TIMES && rows_range(rows).first >= 0) {
         for (size_t row = 0; row < rows_count(rows); row++)

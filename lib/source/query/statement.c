@@ -28,12 +28,6 @@ void terms_sort(GArray *terms)
     g_array_sort(terms, compare_terms);
 }
 
-void statement_append_series(GString *sql, const Device *device, const char *measurement)
-{
-    g_autofree char *path = device_series_name(device, measurement), *quoted = path_to_sql(path);
-    g_string_append(sql, quoted + strlen("root."));
-}
-
 bool statement_append_range(GString *sql, const Server *server, TimeRange range)
 {
     uint64_t partitions =

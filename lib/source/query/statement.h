@@ -29,9 +29,6 @@ Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeR
 /* Orders a GArray of Term so that those that can share a statement are neighbours. */
 void terms_sort(GArray *terms);
 
-/* Appends the series' path from below root, for a SELECT ... FROM root. */
-void statement_append_series(GString *sql, const Device *device, const char *measurement);
-
 /* Appends FROM and WHERE. Returns false if it had to leave out the end of the range, which the caller then minds. */
 bool statement_append_range(GString *sql, const Server *server, TimeRange range);
 
