@@ -6,20 +6,22 @@
 #include <unistd.h>
 
 static int format;
-static Dump *(*const formats[])(void) = { dump_points_new, dump_summary_new, dump_jsonl_new };
+static const char *const formats[] = { "points", "csv", "line", "jsonl", "summary" };
+static DumpOptions text = DUMP_OPTIONS_DEFAULT;
 
 static const Option options[] = {
-    { "format", OPTION_CHOICE, 0, "points|summary|jsonl",
-      .help = "points: a line of series,time,type,value for each point. summary: what the stream holds, without "
-              "decoding it. jsonl: the whole stream as JSON lines, which pipe-extract jsonl:- reads back. Default: "
-              "points." },
+    { "format", OPTION_CHOICE, 0, "points|csv|line|jsonl|summary",
+      .help =
+          "points: a line of series,time,type,value for each point. csv: rows for IoTDB's ImportData and "
+          "for spreadsheets. line: InfluxDB's line protocol. jsonl: the whole stream as JSON lines, which "
+          "pipe-extract jsonl:- reads back. summary: what the stream holds, without decoding it. Default: points." },
     { 0 },
 };
 
 static const Command command = {
     .operands = "<STREAM",
     .description = "Write a stream as text.",
-    .groups = (const OptionGroup[]){ { "Output", options, &format }, { 0 } },
+    .groups = (const OptionGroup[]){ { "Output", options, &format }, { "Text", dump_options, &text }, { 0 } },
 };
 
 static void sample(Status *status, void *context)
@@ -31,9 +33,9 @@ static void sample(Status *status, void *context)
 
 static bool run(const StdStreams *streams, GError **error)
 {
-    if (!std_streams_check(streams, error))
+    g_autoptr(Dump) dump = dump_new(formats[format], &text, error);
+    if (!dump || !std_streams_check(streams, error))
         return false;
-    g_autoptr(Dump) dump = formats[format]();
     status_watch(sample, dump, stdout_is_last_stage());
     bool whole = dump_run(dump, streams->in, STDOUT_FILENO, error);
     status_unwatch();

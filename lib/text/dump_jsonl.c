@@ -31,9 +31,10 @@ static bool take(Dump *self, const Frame *frame, GError **error)
     return frame->kind == FRAME_END || (jsonl_write_frame(writer, frame, error) && dump_drain(self, error));
 }
 
-static void finish(Dump *self)
+static bool finish(Dump *self, G_GNUC_UNUSED GError **error)
 {
     writer_after_end(self, false);
+    return true;
 }
 
 static void take_failure(Dump *self, const char *origin, const GError *failure)

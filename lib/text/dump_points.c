@@ -1,9 +1,11 @@
 /* One point a line: series,time,type,value. */
 #include "text/dump.h"
+#include "text/time_form.h"
 #include "text/value.h"
 
 typedef struct {
     Dump dump;
+    TimeForm times;
     bool titled;
 } PointsDump;
 
@@ -22,7 +24,10 @@ static bool write_rows(Rows *rows, void *context, GError **error)
             if (!values->present[row])
                 continue;
             g_string_append_len(dump->text, start->str, (gssize)start->len);
-            text_append_integer(dump->text, rows_times(rows)[row]);
+            if (!time_form_append(&((PointsDump *)dump)->times, rows_times(rows)[row], dump->text, error)) {
+                g_string_truncate(dump->text, dump->text->len - start->len);
+                return fail_within(error, "%s", series);
+            }
             g_string_append(dump->text, type);
             if (values->type == TYPE_TEXT || values->type == TYPE_STRING)
                 text_append_csv_field(dump->text, vector_text(values, row));
@@ -43,26 +48,26 @@ static bool take(Dump *self, const Frame *frame, GError **error)
         g_string_append(self->text, "series,time,type,value\n");
     dump->titled = true;
 
-    if (frame->change) {
-        g_autofree char *item = change_describe(frame->change);
-        return fail(error, PIPE_ERROR_DATA, "the stream has the %s, which --format points cannot show", item);
-    }
-    if (frame->deletion) {
-        g_autofree char *series = device_series_name(frame->deletion->device, frame->deletion->measurement);
-        return fail(error, PIPE_ERROR_DATA, "%s: the stream has a delete, which --format points cannot show", series);
-    }
-    return !frame->points || points_decode(frame->points, write_rows, self, error);
+    if (frame->header)
+        dump->times.precision = frame->header->precision;
+    return dump_refuse_change(frame, "points", error) &&
+           (!frame->points || points_decode(frame->points, write_rows, self, error));
 }
 
 static void free_dump(Dump *self)
 {
+    time_form_clear(&((PointsDump *)self)->times);
     g_free(self);
 }
 
-Dump *dump_points_new(void)
+Dump *dump_points_new(const DumpOptions *options, GError **error)
 {
     PointsDump *dump = g_new0(PointsDump, 1);
     dump->dump.take = take;
     dump->dump.free = free_dump;
-    return &dump->dump;
+    const char *format = options->time_format ? options->time_format : options->zone ? "iso" : "integer";
+    if (time_form_init(&dump->times, format, options->zone, error))
+        return &dump->dump;
+    free_dump(&dump->dump);
+    return NULL;
 }

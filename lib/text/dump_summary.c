@@ -69,7 +69,7 @@ static bool take(Dump *self, const Frame *frame, G_GNUC_UNUSED GError **error)
     return true;
 }
 
-static void finish(Dump *self)
+static bool finish(Dump *self, G_GNUC_UNUSED GError **error)
 {
     const Summary *summary = (Summary *)self;
     g_string_append_printf(self->text,
@@ -79,6 +79,7 @@ static void finish(Dump *self)
                            summary->deletes, summary->frames, summary->size);
     if (summary->changes > 0)
         g_string_append_printf(self->text, "schema and auth changes: %" PRIu64 "\n", summary->changes);
+    return true;
 }
 
 static void free_summary(Dump *self)

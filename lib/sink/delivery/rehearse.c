@@ -75,7 +75,7 @@ bool delivery_rehearse(const DeliveryOptions *options, StreamReader *in, GString
         return false;
     }
 
-    summary->finish(summary);
+    dump_finish(summary, NULL);
     uint64_t refused = rehearsal.found.rejected;
     g_string_append_printf(report,
                            "would send: %" PRIu64 "\nwould be refused: %" PRIu64 "\nhidden by TTL: %" PRIu64 "\n",

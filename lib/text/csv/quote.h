@@ -1,0 +1,15 @@
+/* Text as a cell of CSV that no spreadsheet runs as a formula. tspipe-csv(5) gives the two ways of quoting. */
+#pragma once
+
+#include "base/bytes.h"
+#include "text/dump_options.h"
+
+/* Whether a spreadsheet would compute a cell that holds this. A signed number is no formula. */
+bool csv_is_formula(Bytes text);
+
+/* Whether RFC 4180 quoting puts an apostrophe before it: it is a formula, after any apostrophes of its own. */
+bool csv_needs_apostrophe(Bytes text);
+
+/* A value is always in quotes, which mark it as text; a name only where it must be. False if ImportData would not read
+ * the cell as it was given. */
+bool csv_append_text(GString *out, Bytes text, CsvQuoting quoting, bool is_value);
