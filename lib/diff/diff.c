@@ -131,10 +131,8 @@ static bool list_devices(Source *source, GHashTable *keys, GError **error)
 
 static bool check_matched(const Source *source, const Selection *selection, GError **error)
 {
-    if (source->matched || selection->paths->len == 0)
-        return true;
-    g_autofree char *paths = selection_describe_paths(selection);
-    return fail(error, PIPE_ERROR_NO_INPUT, "%s: no series matches %s", source->name, paths);
+    return source->matched || !selection_has_patterns(selection) ||
+           selection_fail_unmatched(selection, source->name, error);
 }
 
 /* An open end stays open, also for times that the source's precision cannot hold. */

@@ -4,7 +4,8 @@
 #include "iotdb/session.h"
 #include "iotdb/show.h"
 #include "iotdb/status.h"
-#include "model/path.h"
+#include "iotdb/table_sql.h"
+#include "model/selection.h"
 
 /* --- Series --- */
 
@@ -232,8 +233,7 @@ bool catalog_count_series(Server *server, const char *pattern, uint64_t *count, 
 
 static bool note_database(char **fields, void *names, G_GNUC_UNUSED GError **error)
 {
-    static const char *const internal_tables[] = { "information_schema", "__audit", NULL };
-    if (!path_is_internal(fields[0]) && !g_strv_contains(internal_tables, fields[0]))
+    if (!path_is_internal(fields[0]) && !database_is_internal(fields[0]))
         g_strv_builder_add(names, fields[0]);
     return true;
 }
@@ -247,14 +247,6 @@ static bool list_databases(Connection *connection, void *context, GError **error
     return true;
 }
 
-/* On a connection of its own, since 2.0.1 cannot change a session's dialect. */
-static bool list_table_databases(Connection *connection, void *context, GError **error)
-{
-    g_autoptr(Connection) tables =
-        connection_open(connection->login, connection->node, DIALECT_TABLE, connection->rpc.transport->watch, error);
-    return tables && list_databases(tables, context, error);
-}
-
 GStrv catalog_databases(Server *server, GError **error)
 {
     GStrv names = NULL;
@@ -266,5 +258,5 @@ GStrv catalog_table_databases(Server *server, GError **error)
     if (server_facts(server)->major < 2)
         return g_new0(char *, 1);
     GStrv names = NULL;
-    return server_run(server, list_table_databases, &names, error) ? names : NULL;
+    return server_run_tables(server, list_databases, &names, error) ? names : NULL;
 }

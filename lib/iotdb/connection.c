@@ -115,6 +115,7 @@ Connection *connection_ref(Connection *connection)
 static void connection_clear(void *data)
 {
     Connection *connection = data;
+    g_clear_pointer(&connection->tables, connection_unref);
     rpc_clear(&connection->rpc);
     g_clear_object(&connection->properties);
     g_free(connection->name);
@@ -134,7 +135,7 @@ int connection_major_version(const Connection *connection)
 
 bool connection_is_sound(const Connection *connection)
 {
-    return connection->rpc.transport->link;
+    return connection->rpc.transport->link && (!connection->tables || connection_is_sound(connection->tables));
 }
 
 /* A failure drops the link, which the next call reports. */

@@ -20,6 +20,7 @@ struct Connection {
     char *endpoint;
     uint64_t serial;
     RpcProperties *properties;
+    Connection *tables; /* see connection_tables(); NULL until it is used */
 
     gint64 session, statement;
     size_t statement_uses, open_queries;

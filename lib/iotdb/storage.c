@@ -1,15 +1,9 @@
 #include "iotdb/storage.h"
 
-#include "iotdb/session.h"
 #include "iotdb/show.h"
+#include "iotdb/table_sql.h"
 #include "iotdb/ttl.h"
 #include "model/path.h"
-
-/* A connection of its own, since 2.0.1 cannot change a session's dialect. */
-static Connection *open_table_session(const Connection *connection, GError **error)
-{
-    return connection_open(connection->login, connection->node, DIALECT_TABLE, connection->rpc.transport->watch, error);
-}
 
 static void clear_replica(gpointer data)
 {
@@ -61,7 +55,7 @@ static bool list_replicas(Connection *connection, void *context, GError **error)
         return false;
     if (!listing->with_tables)
         return true;
-    g_autoptr(Connection) tables = open_table_session(connection, error);
+    Connection *tables = connection_tables(connection, error);
     return tables && show_replicas(tables, listing->replicas, error);
 }
 
@@ -115,21 +109,20 @@ static bool note_table(char **fields, void *context, GError **error)
 static bool list_tables(Connection *connection, void *context, GError **error)
 {
     TableListing *listing = context;
-    g_autoptr(Connection) tables = open_table_session(connection, error);
-    bool listed = tables != NULL;
+    bool listed = true;
     for (size_t i = 0; listed && listing->databases[i]; i++) {
         listing->database = listing->databases[i];
-        g_autoptr(GString) name = g_string_new(listing->database);
-        g_string_replace(name, "\"", "\"\"", 0);
-        g_autofree char *sql = g_strdup_printf("SHOW TABLES FROM \"%s\"", name->str);
-        listed = show_rows(tables, sql, (const char *[]){ "TableName", "TTL(ms)", NULL }, note_table, listing, error);
+        g_autoptr(GString) sql = g_string_new("SHOW TABLES FROM ");
+        sql_append_name(sql, listing->database);
+        listed = show_rows(connection, sql->str, (const char *[]){ "TableName", "TTL(ms)", NULL }, note_table, listing,
+                           error);
     }
     return listed;
 }
 
 bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error)
 {
-    return !*databases || server_run(server, list_tables, &(TableListing){ databases, NULL, ttls }, error);
+    return !*databases || server_run_tables(server, list_tables, &(TableListing){ databases, NULL, ttls }, error);
 }
 
 int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table)

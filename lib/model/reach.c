@@ -20,7 +20,7 @@ static bool covers(const Selection *selection, const char *path, bool deep)
     for (size_t i = 0; i < selection->excluded->len; i++)
         if (pattern_reaches_below(selection->excluded->pdata[i], path))
             return false;
-    return selection->paths->len == 0 || any_covers(selection->paths, path, deep);
+    return !selection_has_patterns(selection) || any_covers(selection->paths, path, deep);
 }
 
 bool selection_covers(const Selection *selection, const char *path)
@@ -117,7 +117,7 @@ static bool has_some_of_device(const Selection *selection, const char *path)
         if (pattern_matches(pattern, path, path_last_node(pattern_text(pattern))))
             return true;
     }
-    return selection->paths->len == 0;
+    return !selection_has_patterns(selection);
 }
 
 static bool acts_below(const Change *change)
@@ -179,7 +179,7 @@ bool reach_rename(const GPtrArray *renames, const Change *change, GPtrArray *par
 {
     if (acts_below(change))
         return rename_below(renames, change, parts);
-    if (change->kind == CHANGE_GRANT && !change->path && renames->len > 0)
+    if (change->kind == CHANGE_GRANT && !change->path && renames_move_paths(renames))
         return false;
 
     g_autofree char *moved = change->path ? renames_apply(renames, change->path) : NULL;
@@ -187,6 +187,6 @@ bool reach_rename(const GPtrArray *renames, const Change *change, GPtrArray *par
         return change->kind == CHANGE_DATABASE; /* what it held is now in databases of their own */
     Change *part = add_part(parts, change, moved ? moved : change->path, false);
     part->renamed |= moved != NULL;
-    part->confined |= change->kind == CHANGE_MEMBER && renames->len > 0;
+    part->confined |= change->kind == CHANGE_MEMBER && renames_move_paths(renames);
     return true;
 }

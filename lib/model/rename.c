@@ -1,13 +1,16 @@
 #include "model/rename.h"
 
-#include "model/path.h"
+#include "model/selection.h"
 
 #include <string.h>
 
-static const char *find_equals_sign(const char *text)
+#define DATABASE_MARK "database:"
+#define TABLE_MARK "table:"
+
+static const char *find_equals_sign(const char *text, char quote)
 {
     for (bool quoted = false; *text; text++) {
-        quoted ^= *text == '`';
+        quoted ^= *text == quote;
         if (*text == '=' && !quoted)
             return text;
     }
@@ -23,9 +26,23 @@ static char *parse_side(const char *text, size_t length, GError **error)
     return path_parse(side, error);
 }
 
+/* False if `old` has a new name already. */
+static bool insert(GPtrArray *renames, const char *mark, const char *old, const char *new)
+{
+    g_autofree char *key = g_strconcat(mark, old, NULL);
+    guint place = 0;
+    while (place < renames->len && strcmp(renames->pdata[place], key) < 0)
+        place += 2;
+    if (place < renames->len && strcmp(renames->pdata[place], key) == 0)
+        return false;
+    g_ptr_array_insert(renames, (gint)place, g_strconcat(mark, new, NULL));
+    g_ptr_array_insert(renames, (gint)place, g_steal_pointer(&key));
+    return true;
+}
+
 static bool add_rename(GPtrArray *renames, const char *text, GError **error)
 {
-    const char *equals = find_equals_sign(text);
+    const char *equals = find_equals_sign(text, '`');
     if (!equals)
         return fail(error, PIPE_ERROR_USAGE, "'%s': write OLD=NEW, such as root.plant=root.site1", text);
     g_autofree char *old = parse_side(text, (size_t)(equals - text), error);
@@ -34,15 +51,7 @@ static bool add_rename(GPtrArray *renames, const char *text, GError **error)
         return false;
     if (path_is_internal(new))
         return fail(error, PIPE_ERROR_USAGE, "'%s': %s belongs to the server", text, new);
-
-    guint place = 0;
-    while (place < renames->len && strcmp(renames->pdata[place], old) < 0)
-        place += 2;
-    if (place < renames->len && strcmp(renames->pdata[place], old) == 0)
-        return fail(error, PIPE_ERROR_USAGE, "'%s': %s is renamed twice", text, old);
-    g_ptr_array_insert(renames, (gint)place, g_steal_pointer(&new));
-    g_ptr_array_insert(renames, (gint)place, g_steal_pointer(&old));
-    return true;
+    return insert(renames, "", old, new) || fail(error, PIPE_ERROR_USAGE, "'%s': %s is renamed twice", text, old);
 }
 
 GPtrArray *renames_parse(const char *const *texts, GError **error)
@@ -85,13 +94,140 @@ GPtrArray *renames_origins(const GPtrArray *renames, const char *path)
     return origins;
 }
 
+static size_t mark_length(const char *name)
+{
+    return g_str_has_prefix(name, DATABASE_MARK) || g_str_has_prefix(name, TABLE_MARK) ? strcspn(name, ":") + 1 : 0;
+}
+
+bool renames_move_paths(const GPtrArray *renames)
+{
+    for (size_t i = 0; i < renames->len; i += 2)
+        if (mark_length(renames->pdata[i]) == 0)
+            return true;
+    return false;
+}
+
 char *renames_describe(const GPtrArray *renames)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < renames->len; i += 2) {
-        g_autofree char *rename = g_strconcat(renames->pdata[i], "=", renames->pdata[i + 1], NULL);
+        const char *old = renames->pdata[i], *new = renames->pdata[i + 1];
+        size_t mark = mark_length(old);
+        g_autofree char *rename = g_strconcat(old + mark, "=", new + mark_length(new), NULL);
         g_autofree char *quoted = g_shell_quote(rename);
-        g_string_append_printf(text, "%s--rename %s", i ? " " : "", quoted);
+        g_string_append_printf(text, "%s--rename%s%.*s %s", i ? " " : "", mark ? "-" : "", mark ? (int)mark - 1 : 0,
+                               old, quoted);
     }
     return g_string_free(text, false);
+}
+
+/* --- The table model --- */
+
+/* With or without the double quotes of a statement. */
+static char *parse_name(const char *text, size_t length, GError **error)
+{
+    g_autofree char *typed = g_strstrip(g_strndup(text, length));
+    if (!g_utf8_validate(typed, -1, NULL)) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "a name is not UTF-8");
+        return NULL;
+    }
+    g_autoptr(GString) name = g_string_new(typed);
+    if (name->len >= 2 && typed[0] == '"' && typed[name->len - 1] == '"')
+        g_string_replace(g_string_erase(g_string_truncate(name, name->len - 1), 0, 1), "\"\"", "\"", 0);
+    return g_utf8_strdown(name->str, -1);
+}
+
+char *database_name_parse(const char *text, GError **error)
+{
+    g_autofree char *name = parse_name(text, strlen(text), error);
+    if (name && (!*name || strpbrk(name, "./") || g_str_equal(name, "root") || database_is_internal(name))) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "'%s' cannot name a database of the table model", text);
+        return NULL;
+    }
+    return g_steal_pointer(&name);
+}
+
+static bool add_table_rename(GPtrArray *renames, const char *text, bool of_database, GError **error)
+{
+    const char *equals = find_equals_sign(text, '"');
+    if (!equals)
+        return fail(error, PIPE_ERROR_USAGE, "'%s': write OLD=NEW", text);
+    g_autofree char *old = parse_name(text, (size_t)(equals - text), error);
+    if (!old)
+        return false;
+    g_autofree char *new =
+        of_database ? database_name_parse(equals + 1, error) : parse_name(equals + 1, strlen(equals + 1), error);
+    if (!new)
+        return false;
+    if (of_database ? strchr(old, '.') != NULL : !*old || !*new || g_str_has_prefix(new, "root."))
+        return fail(error, PIPE_ERROR_USAGE, "'%s': write OLD=NEW, with the names of two %s", text,
+                    of_database ? "databases of the table model" : "tables");
+    return insert(renames, of_database ? DATABASE_MARK : TABLE_MARK, old, new) ||
+           fail(error, PIPE_ERROR_USAGE, "'%s': %s is renamed twice", text, old);
+}
+
+bool renames_add_tables(GPtrArray *renames, const char *const *databases, const char *const *tables, GError **error)
+{
+    for (; databases && *databases; databases++)
+        if (!add_table_rename(renames, *databases, true, error))
+            return fail_within(error, "--rename-database");
+    for (; tables && *tables; tables++)
+        if (!add_table_rename(renames, *tables, false, error))
+            return fail_within(error, "--rename-table");
+    return true;
+}
+
+static bool is_named(const char *marked, const char *mark, const char *name)
+{
+    return g_str_has_prefix(marked, mark) && g_str_equal(marked + strlen(mark), name ? name : "");
+}
+
+static const char *rename_name(const GPtrArray *renames, const char *mark, const char *name)
+{
+    for (size_t i = 0; i < renames->len; i += 2)
+        if (is_named(renames->pdata[i], mark, name) && !is_named(renames->pdata[i + 1], mark, name))
+            return (const char *)renames->pdata[i + 1] + mark_length(renames->pdata[i + 1]);
+    return name;
+}
+
+const char *renames_database(const GPtrArray *renames, const char *database)
+{
+    return rename_name(renames, DATABASE_MARK, database);
+}
+
+const char *renames_table(const GPtrArray *renames, const char *table)
+{
+    return rename_name(renames, TABLE_MARK, table);
+}
+
+Device *renames_table_device(const GPtrArray *renames, const Device *device)
+{
+    const char *database = renames_database(renames, device->database), *table = renames_table(renames, device->table);
+    if (database == device->database && table == device->table)
+        return NULL;
+    return device_new_table(database, table, device->tag_count, (const char *const *)device->tag_names,
+                            (const char *const *)device->tags);
+}
+
+static GPtrArray *name_origins(const GPtrArray *renames, const char *mark, const char *name)
+{
+    GPtrArray *origins = g_ptr_array_new();
+    if (rename_name(renames, mark, name) == name)
+        g_ptr_array_add(origins, (char *)name);
+    for (size_t i = 0; i < renames->len; i += 2) {
+        char *old = (char *)renames->pdata[i] + mark_length(renames->pdata[i]);
+        if (is_named(renames->pdata[i + 1], mark, name) && !is_named(renames->pdata[i], mark, name))
+            g_ptr_array_add(origins, *old ? old : NULL);
+    }
+    return origins;
+}
+
+GPtrArray *renames_database_origins(const GPtrArray *renames, const char *database)
+{
+    return name_origins(renames, DATABASE_MARK, database);
+}
+
+GPtrArray *renames_table_origins(const GPtrArray *renames, const char *table)
+{
+    return name_origins(renames, TABLE_MARK, table);
 }

@@ -2,9 +2,13 @@
 
 const Option selection_options[] = {
     { "path", OPTION_LIST, offsetof(SelectionArguments, paths), "PATTERN",
-      .help = "Select the series that match, such as 'root.plant.**'. Repeats. Default: all." },
+      .help = "Select the series that match, such as 'root.plant.**'. Repeats. Default: all of both models." },
     { "exclude-path", OPTION_LIST, offsetof(SelectionArguments, excluded), "PATTERN",
       .help = "Leave out the series that match. Repeats." },
+    { "database-name", OPTION_LIST, offsetof(SelectionArguments, databases), "REGEX",
+      .help = "Select the databases of the table model whose whole name matches, such as 'plant.*'. Repeats." },
+    { "table-name", OPTION_LIST, offsetof(SelectionArguments, tables), "REGEX",
+      .help = "Select the tables whose whole name matches. Repeats." },
     { "start-time", OPTION_TEXT, offsetof(SelectionArguments, start), "TIME",
       .help = "The first time to select: ISO 8601, an integer in the source's precision, or a form such as -7d or "
               "yesterday." },
@@ -19,9 +23,10 @@ const Option selection_options[] = {
 
 Selection *selection_from_arguments(const SelectionArguments *arguments, GError **error)
 {
-    Selection *selection =
+    g_autoptr(Selection) selection =
         selection_new(arguments->paths, arguments->excluded, arguments->start, arguments->end, arguments->zone, error);
-    if (selection)
-        selection->strict = arguments->strict;
-    return selection;
+    if (!selection || !selection_add_tables(selection, arguments->databases, arguments->tables, error))
+        return NULL;
+    selection->strict = arguments->strict;
+    return g_steal_pointer(&selection);
 }

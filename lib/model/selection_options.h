@@ -5,7 +5,7 @@
 #include "model/selection.h"
 
 typedef struct {
-    const char **paths, **excluded;
+    const char **paths, **excluded, **databases, **tables;
     const char *start, *end, *zone;
     bool strict;
 } SelectionArguments;

@@ -57,13 +57,8 @@ static bool check_outcome(const Source *source, const Selection *selection, GErr
     if (bad->len > 0)
         return fail(error, PIPE_ERROR_DATA, "%s: %u files could not be read, and were left out", source->name,
                     bad->len);
-    if (source->matched || selection->paths->len == 0)
-        return true;
-
-    g_autofree char *paths = selection_describe_paths(selection);
-    bool open_ended = g_str_has_suffix(pattern_text(selection->paths->pdata[0]), "*");
-    return fail(error, PIPE_ERROR_NO_INPUT, "%s: no series matches %s%s", source->name, paths,
-                open_ended ? "" : "; a pattern for all below a path ends in .**");
+    return source->matched || !selection_has_patterns(selection) ||
+           selection_fail_unmatched(selection, source->name, error);
 }
 
 static Source *open_source(const ExtractOptions *options, const SourceOptions *source_options, GError **error)

@@ -75,7 +75,7 @@ static bool note_own_replica(DataDirSource *self, const Replica *replica, Region
 static bool find_regions(DataDirSource *self, Regions *regions, GError **error)
 {
     const Selection *selection = self->store.selection;
-    regions->replicas = storage_replicas(self->server, selection->paths->len == 0, error);
+    regions->replicas = storage_replicas(self->server, selection_reaches_tables(selection), error);
     if (!regions->replicas)
         return advise(error, "list the regions", "");
     for (size_t i = 0; i < regions->replicas->len; i++) {

@@ -19,11 +19,10 @@ static void note_series(const char *path, DataType type, void *types)
 GHashTable *server_types_list(Server *server, const Selection *selection, GError **error)
 {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < MAX(selection->paths->len, 1); i++) {
-        g_autofree char *pattern = selection->paths->len ? pattern_to_sql(selection->paths->pdata[i]) : NULL;
-        if (!storage_list_types(server, pattern ? pattern : "root.**", note_series, types, error))
+    g_auto(GStrv) patterns = selection_sql_patterns(selection);
+    for (char **pattern = patterns; *pattern; pattern++)
+        if (!storage_list_types(server, *pattern, note_series, types, error))
             return NULL;
-    }
     return g_steal_pointer(&types);
 }
 

@@ -30,7 +30,7 @@ bool database_is_selected(const Selection *selection, const char *database)
 {
     if (database_is_tree(database))
         return selection_reaches_below(selection, database);
-    return selection->paths->len == 0 && !g_str_has_prefix(database, "__");
+    return selection_reaches_database(selection, database);
 }
 
 bool stored_file_name_matters(const char *name)

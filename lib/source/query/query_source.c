@@ -21,7 +21,7 @@ typedef struct {
 
 static bool refuse_tables(QuerySource *self, GError **error)
 {
-    if (self->roster.selection->paths->len > 0)
+    if (!selection_reaches_tables(self->roster.selection))
         return true;
     g_auto(GStrv) databases = catalog_table_databases(self->asker.server, error);
     if (!databases || !databases[0])

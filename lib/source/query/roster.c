@@ -7,16 +7,9 @@
 
 void roster_init(Roster *roster, const Selection *selection)
 {
-    g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
-    for (size_t i = 0; i < selection->paths->len; i++) {
-        g_autofree char *sql = pattern_to_sql(selection->paths->pdata[i]);
-        g_strv_builder_add(patterns, sql);
-    }
-    if (selection->paths->len == 0)
-        g_strv_builder_add(patterns, "root.**");
     *roster = (Roster){
         .selection = selection,
-        .patterns = g_strv_builder_end(patterns),
+        .patterns = selection_sql_patterns(selection),
         .devices = device_list_new(),
         .by_device = g_hash_table_new(g_str_hash, g_str_equal),
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),

@@ -96,7 +96,7 @@ static bool tell_of_tables(Mirror *mirror, Look *look, GError **error)
     if ((look->scopes & SCOPE_AUTH) && selection_covers(look->selection, "root") &&
         !server_run(mirror->server, tell_table_grants, look, error))
         return false;
-    if (!(look->scopes & SCOPE_SCHEMA) || look->selection->paths->len > 0)
+    if (!(look->scopes & SCOPE_SCHEMA) || !selection_reaches_tables(look->selection))
         return true;
     g_auto(GStrv) databases = catalog_table_databases(mirror->server, error);
     for (char **name = databases; name && *name; name++)
@@ -323,23 +323,12 @@ bool mirror_has_matched(const Mirror *mirror)
     return mirror->matched || g_hash_table_find(record_known(mirror->record), is_under_path, NULL);
 }
 
-static GStrv patterns_of(const Selection *selection)
-{
-    size_t count = selection->paths->len;
-    GStrv patterns = g_new0(char *, MAX(count, 1) + 1);
-    for (size_t i = 0; i < count; i++)
-        patterns[i] = pattern_to_sql(selection->paths->pdata[i]);
-    if (count == 0)
-        patterns[0] = g_strdup("root.**");
-    return patterns;
-}
-
 Mirror *mirror_open(const MirrorOptions *options, GError **error)
 {
     g_autoptr(Mirror) mirror = g_new(Mirror, 1);
     *mirror = (Mirror){
         .options = *options,
-        .patterns = patterns_of(options->source->selection),
+        .patterns = selection_sql_patterns(options->source->selection),
         .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .sought = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };

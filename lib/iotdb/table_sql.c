@@ -1,0 +1,63 @@
+#include "iotdb/table_sql.h"
+
+#include "iotdb/session.h"
+
+/* A connection of its own, since 2.0.1 cannot change a session's dialect. */
+Connection *connection_tables(Connection *connection, GError **error)
+{
+    FrameTransport *transport = connection->rpc.transport;
+    if (!connection->tables)
+        connection->tables =
+            connection_open(connection->login, connection->node, DIALECT_TABLE, transport->watch, error);
+    if (!connection->tables) /* whatever answers there next must show again that it is the same cluster */
+        g_clear_pointer(&transport->link, link_free);
+    return connection->tables;
+}
+
+typedef struct {
+    ServerAttempt attempt;
+    void *context;
+} Errand;
+
+static bool attempt_in_tables(Connection *connection, void *context, GError **error)
+{
+    const Errand *errand = context;
+    Connection *tables = connection_tables(connection, error);
+    return tables && errand->attempt(tables, errand->context, error);
+}
+
+bool server_run_tables(Server *server, ServerAttempt attempt, void *context, GError **error)
+{
+    return server_run(server, attempt_in_tables, &(Errand){ attempt, context }, error);
+}
+
+static void append_quoted(GString *sql, const char *text, char quote)
+{
+    g_string_append_c(sql, quote);
+    for (; *text; text++) {
+        if (*text == quote)
+            g_string_append_c(sql, quote);
+        g_string_append_c(sql, *text);
+    }
+    g_string_append_c(sql, quote);
+}
+
+void sql_append_name(GString *sql, const char *name)
+{
+    append_quoted(sql, name, '"');
+}
+
+void sql_append_table(GString *sql, const char *database, const char *table)
+{
+    sql_append_name(sql, database);
+    g_string_append_c(sql, '.');
+    sql_append_name(sql, table);
+}
+
+void sql_append_text(GString *sql, const char *text)
+{
+    if (text)
+        append_quoted(sql, text, '\'');
+    else
+        g_string_append(sql, "NULL");
+}

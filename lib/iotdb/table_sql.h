@@ -1,0 +1,16 @@
+/* Statements in the table dialect. */
+#pragma once
+
+#include "iotdb/query.h"
+
+/* The table-dialect session beside a connection of server_run(), for query_open(), statement_run() and show_rows(). It
+ * is opened on first use, and lives as long as `connection`. Only servers from version 2 on have one. */
+Connection *connection_tables(Connection *connection, GError **error);
+
+/* As server_run(), with that session as the attempt's connection. */
+bool server_run_tables(Server *server, ServerAttempt attempt, void *context, GError **error);
+
+/* Each appends its argument so that it stays a name, or text, whatever it holds. A NULL text is NULL. */
+void sql_append_name(GString *sql, const char *name);
+void sql_append_table(GString *sql, const char *database, const char *table);
+void sql_append_text(GString *sql, const char *text);
