@@ -14,7 +14,7 @@ static const Option undo_options[] = {
 static const Command command = {
     .operands = "<STREAM >STREAM",
     .description = "Make a stream smaller, with zstd unless told otherwise. Every tool reads a compressed stream, and "
-                   "pipe-send uses the same codecs on the wire.",
+                   "pipe-send uses the same codecs on the wire, but for dense.",
     .groups = (const OptionGroup[]){ { "Compression", codec_options, &codecs },
                                      { "Undoing it", undo_options, &decompress },
                                      { 0 } },

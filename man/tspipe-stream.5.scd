@@ -175,6 +175,62 @@ The bytes are whole frames, heads included, put through the codecs in order: 0 a
 Snappy block, 1 gzip, 2 an LZ4 block, 3 a zstd frame, 4 an .xz stream. A packed
 frame has the number of the first frame in it, and holds no packed frame.
 
+## D: dense
+
+As a packed frame, but each frame in it is *u8* kind, *uv* size, payload. The
+payload of points is recoded:
+
+```
+str outline, then if aligned  n x (times, a values for each column)
+                  else        for each column, n x both
+
+times   uv 0, page | uv rows, integers
+both    uv 0, page | uv rows, integers: the times, column
+values  uv 0, page | uv count, [integers: 1 for each row with a value, else 0], column
+```
+
+_outline_ is the payload of a points frame with the same columns and no pages.
+_page_ is one that was kept as it was. The flags of the rows are there only if
+_count_ is less than the rows of the _times_ before. A reader makes a page of
+each of the others, and computes its statistics.
+
+The length of every run below is known from its place. A _column_ has a word of
+64 bits for each value: 0 or 1, a sign-extended integer, or the bits of a float.
+
+```
+column    integers                  BOOLEAN and the integer types
+        | floats                    FLOAT and DOUBLE
+        | uv distinct, integers: their sizes, block: their bytes,
+          integers: an index for each value
+floats    u8 0, integers: the bits
+        | u8 1, u8 decimals, integers: units, integers: corrections
+        | u8 2, uv distinct, integers: their bits, integers: an index for each value
+        | u8 3, floats: of FLOATs, to be widened to DOUBLE
+integers  u8 order, order times sv, sv center, uv step, [unless step is 0:
+          u8 planes, planes times block,
+          uv patches, [unless 0: integers: places, integers: rests]]
+block     uv 0, bytes | uv size, a zstd frame
+```
+
+With _decimals_, from 0 to 22, a value is its _units_ as a double, divided by
+that power of ten, and for a FLOAT rounded again. Its _correction_ is then added
+to its bits.
+
+_integers_ are rebuilt in four steps, with arithmetic that wraps at 64 bits.
+_order_ is 0, 1 or 2, and less than their number.
+
+. The first _order_ words are given. Of each of the others, the blocks hold a
+  byte, the lowest first.
+. Each patch puts its _rest_ above those bytes, in the word at its _place_ among
+  the others. At most one word in 16 has a patch.
+. Each of the others is undone from zigzag, multiplied by _step_ and added to
+  _center_.
+. With an order of 2, the words from the second on become their running sums.
+  With 1 or 2, all words then do.
+
+A recoded page has at most 2^20 rows and 4 MiB of text. The recoded pages of one
+payload have at most 128 MiB, counting their texts and 8 bytes for each row.
+
 # SEE ALSO
 
 *tspipe*(7), *pipe-dump*(1), *tspipe-checkpoint*(5)

@@ -5,18 +5,22 @@ static bool parse_codec(const char *name, uint8_t *codec, GError **error)
     for (*codec = 0; *codec < CODEC_COUNT; ++*codec)
         if (g_ascii_strcasecmp(name, codec_name(*codec)) == 0)
             return true;
-    return fail(error, PIPE_ERROR_USAGE, "unknown compressor '%s': use snappy, gzip, lz4, zstd or lzma2", name);
+    if (g_ascii_strcasecmp(name, "dense") == 0)
+        return fail(error, PIPE_ERROR_USAGE, "the compressor dense works on points, so it must come first");
+    return fail(error, PIPE_ERROR_USAGE, "unknown compressor '%s': use snappy, gzip, lz4, zstd, lzma2 or dense", name);
 }
 
 bool codec_chain_parse(CodecChain *chain, const char *names, GError **error)
 {
     g_autofree char *list = g_strstrip(g_strdup(names));
-    g_auto(GStrv) steps = g_strsplit(g_ascii_strcasecmp(list, "none") == 0 ? "" : list, ",", -1);
+    g_auto(GStrv) words = g_strsplit(g_ascii_strcasecmp(list, "none") == 0 ? "" : list, ",", -1);
+    bool dense = words[0] && g_ascii_strcasecmp(g_strstrip(words[0]), "dense") == 0;
+    char **steps = words + dense;
     size_t count = g_strv_length(steps);
     if (count > CODEC_CHAIN_MAX)
         return fail(error, PIPE_ERROR_USAGE, "at most %d compressors can be chained", CODEC_CHAIN_MAX);
 
-    CodecChain parsed = { .count = count, .zstd_level = chain->zstd_level };
+    CodecChain parsed = { (uint8_t)MAX(count, (size_t)dense), { CODEC_ZSTD }, chain->zstd_level, dense };
     for (size_t step = 0; step < count; step++)
         if (!parse_codec(g_strstrip(steps[step]), &parsed.codecs[step], error))
             return false;

@@ -39,9 +39,11 @@ typedef struct {
     uint8_t count; /* 0 for no compression */
     uint8_t codecs[CODEC_CHAIN_MAX];
     int zstd_level;
+    bool dense; /* a stream's points are recoded before the codecs; no server can read that, so requests never are */
 } CodecChain;
 
-/* Reads names parted by commas, in any case; "" and "none" give an empty chain. Leaves `zstd_level` alone. */
+/* Reads names parted by commas, in any case; "" and "none" give an empty chain, and "dense" alone is "dense,zstd".
+ * Leaves `zstd_level` alone. */
 bool codec_chain_parse(CodecChain *chain, const char *names, GError **error);
 
 /* Appends the body of IoTDB's compressed request: u8 count, per step (u8 codec, i32 input size), the packed bytes. */

@@ -2,7 +2,8 @@
 
 const Option codec_options[] = {
     { "compressor", OPTION_TEXT, offsetof(CodecArguments, names), "LIST",
-      .help = "Compress with these, in order: snappy, gzip, lz4, zstd or lzma2, parted by commas; or none." },
+      .help = "Compress with these, in order: snappy, gzip, lz4, zstd or lzma2, parted by commas; or none. For a "
+              "stream or file:, dense recodes the values, and is the smallest." },
     { "zstd-level", OPTION_INTEGER, offsetof(CodecArguments, zstd_level), "N", .least = CODEC_ZSTD_MIN_LEVEL,
       .most = CODEC_ZSTD_MAX_LEVEL, .help = "The level of zstd, up to 22. Default: 3." },
     { 0 },

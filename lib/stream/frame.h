@@ -12,7 +12,8 @@ typedef enum {
     FRAME_CHANGE = 'C',
     FRAME_MARK = 'M',
     FRAME_END = 'E',
-    FRAME_PACKED = 'Z' /* a run of the others, compressed; readers unpack it */
+    FRAME_PACKED = 'Z', /* a run of the others, compressed; readers unpack it */
+    FRAME_DENSE = 'D'   /* the same, with the points recoded first */
 } FrameKind;
 
 typedef struct {
@@ -63,7 +64,7 @@ void mark_add_update(Mark *mark, Bytes key, const Bytes *value);
 
 /* A frame that was read. Take a member over with g_steal_pointer(). */
 typedef struct {
-    FrameKind kind;  /* never FRAME_PACKED; FRAME_END only for a success */
+    FrameKind kind;  /* never a packed kind; FRAME_END only for a success */
     GBytes *payload; /* as it was read */
     Header *header;  /* the one member that goes with the kind; an end has none */
     Points *points;

@@ -40,6 +40,10 @@ void mark_write(const Mark *mark, GByteArray *out);
 void end_write(const End *end, GByteArray *out);
 void points_write(const Points *points, GByteArray *out);
 
+/* One page of a points frame. Reading fills a PAGE_EMPTY, whose stored bytes then share the payload. */
+void points_page_write(const Page *page, DataType type, GByteArray *out);
+bool points_page_read(Cursor *in, GBytes *payload, DataType type, Page *page, GError **error);
+
 /* Always false. */
 bool fail_malformed(const Cursor *in, const char *what, GError **error);
 

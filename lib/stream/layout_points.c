@@ -6,21 +6,24 @@ enum {
     FLAG_RENAMED = 2
 };
 
+void points_page_write(const Page *page, DataType type, GByteArray *out)
+{
+    Bytes stored = page->statistics.count ? bytes_of(page->stored) : (Bytes){ 0 };
+    put_uvarint(out, stored.size);
+    if (stored.size == 0)
+        return;
+    put_u8(out, (uint8_t)page->encoding);
+    put_u8(out, (uint8_t)page->compression);
+    put_uvarint(out, page->plain_size);
+    statistics_write(&page->statistics, type, out);
+    put_bytes(out, stored);
+}
+
 static void write_pages(const GArray *pages, DataType type, GByteArray *out)
 {
     put_uvarint(out, pages->len);
-    for (size_t i = 0; i < pages->len; i++) {
-        const Page *page = page_at(pages, i);
-        Bytes stored = page->statistics.count ? bytes_of(page->stored) : (Bytes){ 0 };
-        put_uvarint(out, stored.size);
-        if (stored.size == 0)
-            continue;
-        put_u8(out, (uint8_t)page->encoding);
-        put_u8(out, (uint8_t)page->compression);
-        put_uvarint(out, page->plain_size);
-        statistics_write(&page->statistics, type, out);
-        put_bytes(out, stored);
-    }
+    for (size_t i = 0; i < pages->len; i++)
+        points_page_write(page_at(pages, i), type, out);
 }
 
 void points_write(const Points *points, GByteArray *out)
@@ -38,7 +41,7 @@ void points_write(const Points *points, GByteArray *out)
     }
 }
 
-static bool read_page(Cursor *in, GBytes *payload, DataType type, Page *page, GError **error)
+bool points_page_read(Cursor *in, GBytes *payload, DataType type, Page *page, GError **error)
 {
     uint64_t stored_size = cursor_uvarint(in);
     if (stored_size == 0)
@@ -67,7 +70,7 @@ static bool read_pages(Cursor *in, GBytes *payload, DataType type, const GArray 
     for (size_t i = 0; i < count; i++) {
         g_array_append_vals(pages, &PAGE_EMPTY, 1);
         Page *page = page_at(pages, i);
-        if (!read_page(in, payload, type, page, error))
+        if (!points_page_read(in, payload, type, page, error))
             return false;
 
         const Statistics *own = &page->statistics, *rows = time_pages ? &page_at(time_pages, i)->statistics : NULL;

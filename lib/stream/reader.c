@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/limits.h"
+#include "stream/dense/dense.h"
 #include "stream/layout.h"
 
 #include <inttypes.h>
@@ -131,6 +132,34 @@ static bool read_packed(StreamReader *reader, FrameHead *head, GBytes **payload,
     return check_payload(reader, head, *payload, error);
 }
 
+/* The frames within have no heads, and each is restored only when its turn comes. */
+static bool read_dense(StreamReader *reader, FrameHead *head, GBytes **payload, GError **error)
+{
+    head->kind = cursor_u8(&reader->packed);
+    Bytes bytes = cursor_bytes(&reader->packed, cursor_uvarint(&reader->packed));
+    if (reader->packed.broken)
+        return fail_in_frame(reader, error, "is cut by the end of its packed frame");
+    g_autoptr(GBytes) own =
+        head->kind == FRAME_POINTS ? bytes_share(reader->pack, bytes) : g_bytes_new(bytes.data, bytes.size);
+    if (reader->packed.left == 0)
+        g_clear_pointer(&reader->pack, g_bytes_unref);
+    if (head->kind != FRAME_POINTS) {
+        *payload = g_steal_pointer(&own);
+        return true;
+    }
+
+    g_autoptr(Points) points = dense_read(own, error);
+    if (!points)
+        return fail_within(error, "%s: frame %" PRIu64, reader->name, reader->sequence);
+    size_t size = points_size(points);
+    if (size > LIMIT_FRAME_BYTES)
+        return fail_in_frame(reader, error, "has %zu bytes, over the limit of %zu", size, LIMIT_FRAME_BYTES);
+    g_autoptr(GByteArray) restored = g_byte_array_new();
+    points_write(points, restored);
+    *payload = g_bytes_new(restored->data, restored->len); /* a copy, since pages live long and the array has slack */
+    return true;
+}
+
 static bool unpack(StreamReader *reader, GBytes *payload, GError **error)
 {
     Cursor in = cursor_over(bytes_of(payload));
@@ -150,13 +179,14 @@ static bool read_payload(StreamReader *reader, Frame *frame, GError **error)
         reader->codecs.count = 0;
         if (!read_bare(reader, &head, &frame->payload, error))
             return false;
-        if (head.kind == FRAME_PACKED) {
+        reader->codecs.dense = head.kind == FRAME_DENSE;
+        if (head.kind == FRAME_PACKED || head.kind == FRAME_DENSE) {
             g_autoptr(GBytes) packed = g_steal_pointer(&frame->payload);
             if (!unpack(reader, packed, error))
                 return false;
         }
     }
-    if (reader->pack && !read_packed(reader, &head, &frame->payload, error))
+    if (reader->pack && !(reader->codecs.dense ? read_dense : read_packed)(reader, &head, &frame->payload, error))
         return false;
     frame->kind = (FrameKind)head.kind;
     return true;

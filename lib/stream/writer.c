@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/limits.h"
+#include "stream/dense/dense.h"
 #include "stream/layout.h"
 
 #include <fcntl.h>
@@ -97,8 +98,26 @@ bool stream_writer_flush(StreamWriter *writer, GError **error)
     put_i32(packed, writer->codecs.zstd_level);
     codec_chain_pack(&writer->codecs, bytes_of_array(writer->gathered), packed);
     g_byte_array_set_size(writer->gathered, 0);
+    FrameKind kind = writer->codecs.dense ? FRAME_DENSE : FRAME_PACKED;
     return check_size(writer, packed->len, error) &&
-           emit(writer, FRAME_PACKED, writer->first_gathered, bytes_of_array(packed), false, error);
+           emit(writer, kind, writer->first_gathered, bytes_of_array(packed), false, error);
+}
+
+static bool gather_dense(StreamWriter *writer, FrameKind kind, Bytes payload, GError **error)
+{
+    g_autoptr(GByteArray) recoded = g_byte_array_new();
+    if (kind == FRAME_POINTS) {
+        g_autoptr(GBytes) borrowed = g_bytes_new_static(payload.data, payload.size);
+        g_autoptr(Points) points = points_read(borrowed, error);
+        if (!points)
+            return false;
+        dense_write(points, recoded);
+        payload = bytes_of_array(recoded);
+    }
+    put_u8(writer->gathered, (uint8_t)kind);
+    put_uvarint(writer->gathered, payload.size);
+    put_bytes(writer->gathered, payload);
+    return true;
 }
 
 static bool write_frame(StreamWriter *writer, FrameKind kind, Bytes payload, GError **error)
@@ -110,8 +129,13 @@ static bool write_frame(StreamWriter *writer, FrameKind kind, Bytes payload, GEr
 
     if (writer->gathered->len == 0)
         writer->first_gathered = writer->sequence;
-    make_head(kind, writer->sequence++, payload, put_space(writer->gathered, FRAME_HEAD_SIZE));
-    put_bytes(writer->gathered, payload);
+    if (!writer->codecs.dense) {
+        make_head(kind, writer->sequence, payload, put_space(writer->gathered, FRAME_HEAD_SIZE));
+        put_bytes(writer->gathered, payload);
+    } else if (!gather_dense(writer, kind, payload, error)) {
+        return false;
+    }
+    writer->sequence++;
     /* The header goes at once, so that the next stage can connect while the source gets going. */
     return (writer->gathered->len < PACK_BYTES && kind != FRAME_HEADER) || stream_writer_flush(writer, error);
 }

@@ -21,7 +21,7 @@ setup() {
 
 @test "every codec, and a chain of them, makes a smaller stream that every tool reads" {
     local codecs
-    for codecs in snappy gzip lz4 zstd lzma2 lz4,zstd snappy,gzip,lz4,zstd,lzma2; do
+    for codecs in snappy gzip lz4 zstd lzma2 lz4,zstd snappy,gzip,lz4,zstd,lzma2 dense dense,lzma2; do
         echo "codecs: $codecs"
         pipe-compress --compressor "$codecs" <many.stream >packed
         (($(size_of packed) < $(size_of many.stream)))
@@ -80,7 +80,7 @@ setup() {
 
 @test "a cut or damaged stream is refused under every codec" {
     local codec
-    for codec in snappy gzip lz4 zstd lzma2; do
+    for codec in snappy gzip lz4 zstd lzma2 dense; do
         pipe-compress --compressor "$codec" <many.stream >packed
         fails 65 "head -c $(($(size_of packed) / 2)) packed | pipe-send null:" 'ends|cut'
         flip_bit packed $(($(size_of packed) / 2))

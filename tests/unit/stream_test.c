@@ -114,7 +114,7 @@ static void test_every_model_under_every_codec(void)
         points_encode(points, rows, 0, ROWS / 2);
         points_encode(points, rows, ROWS / 2, ROWS / 2);
 
-        g_autoptr(Points) read = pass_through(points, &(CodecChain){ 1, { (uint8_t)(round / 3) }, 1 });
+        g_autoptr(Points) read = pass_through(points, &(CodecChain){ 1, { (uint8_t)(round / 3) }, 1, round % 2 });
         g_autoptr(GByteArray) before = g_byte_array_new();
         g_autoptr(GByteArray) after = g_byte_array_new();
         points_write(points, before);

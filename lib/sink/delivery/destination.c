@@ -9,6 +9,10 @@ bool delivery_check_usage(const DeliveryOptions *options, GError **error)
     CodecChain codecs = { 0 };
     if (!codec_chain_from_arguments(&options->codecs, &codecs, error))
         return false;
+    if (codecs.dense && !g_str_has_prefix(options->target, "file:"))
+        return fail(error, PIPE_ERROR_USAGE,
+                    "only tspipe reads the compressor dense: send to file:, or put pipe-compress before the slow link "
+                    "and pipe-send behind it");
     if (!target_is_acks(options->target))
         return sink_check_usage(options->target, &options->sink, error);
     return options->checkpoint || fail(error, PIPE_ERROR_USAGE, "acks: needs the --checkpoint to store them in");
