@@ -37,6 +37,21 @@ surplus: $DB.e.v,1,DOUBLE,1.5"
     printf '#!/bin/sh\nprintf "1..1\\nnot ok 1 a\\n"; exit 1\n' >bats
     chmod +x sound leaks stops bats
 
-    PATH=$PWD:$PATH run -1 "$CHECKOUT/tests/run" ./sound ./leaks ./stops ./absent
+    PATH=$PWD:$PATH run -1 "$CHECKOUT/tests/run" ./sound ./leaks ./stops ./absent any.bats
     equal "${lines[-1]}" "3 passed, 4 failed, 1 skipped"
+}
+
+@test "tests/run runs lanes side by side, keeps a failure's lines together, and repeats them at the end" {
+    local pair
+    for pair in 'one two' 'two one'; do
+        # shellcheck disable=SC2016 # each script waits for the other between two lines of its output
+        printf '#!/bin/sh\necho 1..1; echo not ok 1 a; echo "# $0 first"; touch %s.ran
+            until test -e %s.ran; do sleep 0.05; done; echo "# $0 second"; exit 1\n' "${pair% *}" "${pair#* }" >"${pair% *}"
+    done
+    printf '#!/bin/sh\nprintf "1..1\\nok 1 a\\n"\n' >bats
+    chmod +x one two bats
+
+    TEST_JOBS=3 PATH=$PWD:$PATH run -1 "$CHECKOUT/tests/run" ./one ./two absent.bats
+    [[ $output == *$'not ok ./one: a\n# ./one first\n# ./one second\n'*$'FAILED ./one: a\n# ./one first\n# ./one second\n'* ]]
+    equal "${lines[-1]}" "1 passed, 2 failed, 0 skipped"
 }

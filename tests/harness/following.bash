@@ -111,7 +111,7 @@ look_alike() {
 # converge [PATTERN]: waits for the shared servers to agree, and has the judge confirm it.
 converge() {
     eventually look_alike "$SOURCE_URL" "$TARGET_URL" "${1:-$DB.**}" || true
-    judge compare "$SOURCE" "$TARGET" "${1:-$DB.**}"
+    assert_same "$SOURCE" "$TARGET" "${1:-$DB.**}"
 }
 
 # rows FIRST STEP COUNT [FORMAT]: VALUES for an INSERT. The format takes each row's number from 1, as often as it likes.

@@ -32,5 +32,5 @@ use_shared() {
 
 # insert_ten SERVER DEVICE: v = 1 to 10 at the times 1 to 10.
 insert_ten() {
-    judge sql "$1" "INSERT INTO $2(time, v) VALUES $(seq 10 | sed 's/.*/(&, &)/' | paste -sd ,)"
+    { echo 'time, v' && seq 10 | sed 's/.*/&, &/'; } | load_rows "$1" "$2"
 }

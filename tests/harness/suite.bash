@@ -1,22 +1,18 @@
 # What every suite loads. A test runs in an empty folder of its own, with pipefail, and owns the database $DB.
 # shellcheck disable=SC2034 # the suites use these variables
 
-bats_require_minimum_version 1.7.0
+# shellcheck source=load.bash
+source "$(dirname "${BASH_SOURCE[0]}")/load.bash"
+# shellcheck source=samples.bash
+source "$HARNESS/samples.bash"
 
-HARNESS=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=${HARNESS%/tests/harness}
-PATH=$(realpath -m "${TSPIPE_BIN:-$CHECKOUT/build/bin}"):$HARNESS:$PATH
+PATH=$(realpath -m "${TSPIPE_BIN:-$CHECKOUT/build/bin}"):$PATH
 BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300} # only to end a hang
+BATS_TEST_NAME_PREFIX="$(basename "$BATS_TEST_FILENAME" .bats): "
 
 # The first time of most fixtures: 2024-01-04T00:00:00Z.
 T0=1704326400000
-
-# shellcheck source=assertions.bash
-source "$HARNESS/assertions.bash"
-# shellcheck source=servers.bash
-source "$HARNESS/servers.bash"
-# shellcheck source=samples.bash
-source "$HARNESS/samples.bash"
 
 # A suite that needs more defines its own setup, and calls this first.
 begin_test() {
@@ -38,10 +34,6 @@ end_test() {
 
 teardown() {
     end_test
-}
-
-judge() {
-    judge-run "$@"
 }
 
 # sorted_points: the points of the stream on stdin, in the judge's order.
