@@ -1,5 +1,7 @@
 #include "base/io.h"
+#include "cli/completion.h"
 #include "cli/tool.h"
+#include "control/completion.h"
 #include "control/execute.h"
 #include "control/launch.h"
 #include "control/log.h"
@@ -249,6 +251,27 @@ static void add_group(GArray *groups, const char *title, const Option *options)
         g_array_append_val(groups, group);
 }
 
+static void complete_subcommand(Completion *completion, const Option *option)
+{
+    for (size_t i = 0; !option && i < G_N_ELEMENTS(subcommands); i++) {
+        g_autofree char *name = name_of(&subcommands[i]);
+        completion_offer(completion, name, subcommands[i].summary);
+    }
+}
+
+static void complete_arguments(Completion *completion, const Option *option)
+{
+    g_autoptr(Home) home = home_new(given.home, NULL);
+    const char *usage = completion->command->operands;
+    if (!home)
+        return;
+    if (!option && strstr(usage, "NAME") && !g_str_has_prefix(usage, "create"))
+        complete_pipe_name(completion, home, g_str_has_prefix(usage, "logs"));
+    for (Part part = 0; part < PART_COUNT; part++)
+        if (option == &pair_options[part])
+            complete_parameter(completion, home, part);
+}
+
 /* Reached without a subcommand: prints the help or the version if asked, and else fails. */
 static bool run_bare(int argc, char **argv, GError **error)
 {
@@ -265,7 +288,8 @@ static bool run_bare(int argc, char **argv, GError **error)
     add_group(groups, "Every command", home_options);
 
     bool is_option = argc > 1 && argv[1][0] == '-';
-    Command command = { "COMMAND [OPERAND]...", 0, SIZE_MAX, description->str, (const OptionGroup *)groups->data };
+    Command command = { "COMMAND [OPERAND]...", 0, SIZE_MAX, description->str, (const OptionGroup *)groups->data,
+                        complete_subcommand };
     if (!tool_start("pipectl", &command, is_option ? argc : 1, argv, error))
         return false;
     const char *nearest = argc > 1 ? nearest_word(argv[1], (const char *const *)names->pdata) : NULL;
@@ -283,8 +307,12 @@ static bool run_subcommand(const Subcommand *subcommand, int argc, char **argv, 
     add_group(groups, "Every command", home_options);
     const char *usage = subcommand->usage;
     bool takes_any = strchr(usage, ' ');
-    Command command = { usage, takes_any && !strchr(usage, '['), strstr(usage, "...") ? SIZE_MAX : takes_any,
-                        subcommand->summary, (const OptionGroup *)groups->data };
+    Command command = { usage,
+                        takes_any && !strchr(usage, '['),
+                        strstr(usage, "...") ? SIZE_MAX : takes_any,
+                        subcommand->summary,
+                        (const OptionGroup *)groups->data,
+                        complete_arguments };
 
     const char *const *operands = tool_start("pipectl", &command, argc, argv, error);
     g_autoptr(Home) home = operands ? home_new(given.home, error) : NULL;
@@ -298,8 +326,11 @@ static bool run_subcommand(const Subcommand *subcommand, int argc, char **argv, 
 /* The command may come after --home. Its place in argv, or 0. */
 static int find_command(int argc, char **argv, const Subcommand **found)
 {
-    int place = argc > 1 && g_str_has_prefix(argv[1], "--home") ? (strchr(argv[1], '=') ? 2 : 3) : 1;
-    for (size_t i = 0; place < argc && i < G_N_ELEMENTS(subcommands); i++) {
+    bool completing = completion_is_asked(argc, argv);
+    int place = completing ? 2 : 1, end = completing ? argc - 1 : argc;
+    if (place < end && g_str_has_prefix(argv[place], "--home"))
+        place += strchr(argv[place], '=') ? 1 : 2;
+    for (size_t i = 0; place < end && i < G_N_ELEMENTS(subcommands); i++) {
         g_autofree char *name = name_of(&subcommands[i]);
         *found = &subcommands[i];
         if (g_ascii_strcasecmp(argv[place], name) == 0)

@@ -123,23 +123,39 @@ bool option_store(const Option *option, const char *dashes, void *target, const 
     }
 }
 
+static const char *nearest_option(const GArray *slots, const char *name)
+{
+    g_autofree const char **names = g_new0(const char *, slots->len + 1);
+    for (size_t i = 0; i < slots->len; i++)
+        names[i] = g_array_index(slots, Slot, i).option->name;
+    const char *nearest = nearest_word(name, names);
+    for (size_t i = 0; !nearest && names[i]; i++)
+        if (g_str_has_prefix(names[i], name))
+            nearest = names[i];
+    for (size_t i = 0; !nearest && names[i]; i++)
+        if (g_str_has_suffix(names[i], name))
+            nearest = names[i];
+    return nearest;
+}
+
+/* `letters` is the argument that has the unknown one. It is not repeated, since -pSECRET is a habit. */
+static bool refuse_letter(const GArray *slots, const char *letters, GError **error)
+{
+    g_autofree char *name = g_strndup(letters + 1, strcspn(letters + 1, "="));
+    const char *nearest = strlen(name) > 2 ? nearest_option(slots, name) : NULL;
+    if (nearest)
+        return fail(error, PIPE_ERROR_USAGE, "unknown option -%c; did you mean --%s?", optopt, nearest);
+    return fail(error, PIPE_ERROR_USAGE, "unknown option -%c; see --help", optopt);
+}
+
 static bool refuse_option(const GArray *slots, const char *argument, GError **error)
 {
-    if (optopt > 0 && optopt < FIRST_CODE && !g_str_has_prefix(argument, "--"))
-        return fail(error, PIPE_ERROR_USAGE, "unknown option -%c; see --help", optopt);
-
     /* Without its value, which may be a secret. */
     g_autofree char *typed = g_strndup(argument, strcspn(argument, "="));
     if (optopt)
         return fail(error, PIPE_ERROR_USAGE, "%s takes no value", typed);
 
-    g_autofree const char **names = g_new0(const char *, slots->len + 1);
-    for (size_t i = 0; i < slots->len; i++)
-        names[i] = g_array_index(slots, Slot, i).option->name;
-    const char *nearest = nearest_word(typed + 2, names);
-    for (size_t i = 0; !nearest && names[i]; i++)
-        if (g_str_has_prefix(names[i], typed + 2))
-            nearest = names[i];
+    const char *nearest = nearest_option(slots, typed + 2);
     if (nearest)
         return fail(error, PIPE_ERROR_USAGE, "unknown option %s; did you mean --%s?", typed, nearest);
     return fail(error, PIPE_ERROR_USAGE, "unknown option %s; see --help", typed);
@@ -166,6 +182,12 @@ static bool parse_slots(const GArray *slots, int argc, char **argv, GError **err
     for (int code; (code = getopt_long(argc, argv, letters->str, longs, NULL)) != -1;) {
         if (code == ':')
             return fail(error, PIPE_ERROR_USAGE, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt != 0 && optopt < FIRST_CODE) {
+            /* getopt has left the argument only if that was its last letter. */
+            bool within =
+                argv[optind] && argv[optind][0] == '-' && argv[optind][1] != '-' && strchr(argv[optind], optopt);
+            return refuse_letter(slots, argv[within ? optind : optind - 1], error);
+        }
         if (code == '?')
             return refuse_option(slots, argv[optind - 1], error);
         for (size_t i = 0; i < slots->len; i++) {

@@ -1,4 +1,4 @@
-/* One table of options for each tool feeds its parser, its --help and its man page. */
+/* One table of options for each tool feeds its parser, its --help, its man page and its completions. */
 #pragma once
 
 #include "base/error.h"
@@ -33,11 +33,15 @@ typedef struct {
     void *values;
 } OptionGroup;
 
+typedef struct Completion Completion;
+
 typedef struct {
     const char *operands; /* as the usage line shows them */
     size_t least_operands, most_operands;
     const char *description;
     const OptionGroup *groups; /* ended by one without a title */
+    /* Offers what the table cannot know: values of `option`, or operands if that is NULL. May be NULL. */
+    void (*complete)(Completion *completion, const Option *option);
 } Command;
 
 /* Stores the options, and returns the operands, which stay in `argv`. Errors are PIPE_ERROR_USAGE. */

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/stop.h"
+#include "cli/completion.h"
 #include "cli/status.h"
 
 #include <fcntl.h>
@@ -71,6 +72,8 @@ const char *const *tool_start(const char *name, const Command *command, int argc
 
     if (argc == 2 && g_str_equal(argv[1], "--help=manual")) /* the build splices this into the man page */
         print_and_exit(options_manual(&whole));
+    if (completion_is_asked(argc, argv))
+        print_and_exit(completion_answer(&whole, argc, argv));
     const char *const *operands = options_parse(&whole, argc, argv, error);
     if (operands && common.help)
         print_and_exit(options_help(&whole, name));
