@@ -1,6 +1,9 @@
 # make            the tools in build/bin, and their manual in build/man
 # make test       unit tests (plain and sanitized), then the suites against real servers
-# make lint       format and static checks
+# make quick      the tests that need no server
+# make lint       format, layers and static checks
+# make install    under PREFIX and DESTDIR; uninstall takes it away again
+# make dist, deb  a source archive, and Debian packages, in build/
 # make soak       faults against runs with a checkpoint; soak-follow: against --follow. SOAK holds their options
 # make fuzz       the targets in tests/fuzz, or FUZZ_TARGETS, for FUZZ_SECONDS each
 # make demo, make bench
@@ -20,6 +23,10 @@ endif
 PACKAGES := glib-2.0 gobject-2.0 thrift_c_glib libzstd liblz4 zlib liblzma openssl libxxhash sqlite3 jansson
 GENERATED := $(BUILD)/generated
 
+# A distribution that has its own flags for this sets both to nothing.
+HARDENING ?= -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+LINK_HARDENING ?= -pie -Wl,-z,relro,-z,now
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wvla
 # -iquote, since folders hold headers named like the system's.
 PROJECT_FLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTSPIPE_VERSION='"$(VERSION)"' -iquote lib -isystem $(GENERATED) \
@@ -41,18 +48,20 @@ MAN_PAGES := $(foreach page,$(wildcard man/*.scd),$(BUILD)/man/man$(subst .,,$(s
 LIBRARY := $(BUILD)/libtspipe.a
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all unit-tests sanitized-unit-tests fuzzers test fuzz soak soak-follow demo bench lint format-check tidy shellcheck clean
+.PHONY: all unit-tests sanitized-unit-tests fuzzers test quick fuzz soak soak-follow demo bench
+.PHONY: lint format-check layers tidy shellcheck clean
 all: $(TOOLS) $(MAN_PAGES)
 
 -include lib/iotdb/thrift.mk
+include packaging/packaging.mk
 
 $(BUILD)/obj/%.c.o: %.c | $(THRIFT_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(C_DIALECT) $(PROJECT_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(C_DIALECT) $(PROJECT_FLAGS) $(HARDENING) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/%.cc.o: %.cc
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 $(PROJECT_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) -std=c++17 $(PROJECT_FLAGS) $(HARDENING) $(CPPFLAGS) $(WARNINGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(call objects_of,$(LIB_SOURCES)) $(THRIFT_OBJECTS)
 	@rm -f $@
@@ -60,7 +69,7 @@ $(LIBRARY): $(call objects_of,$(LIB_SOURCES)) $(THRIFT_OBJECTS)
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.c.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(call objects_of,$(UNIT_SUPPORT)) $(LIBRARY)
 	@mkdir -p $(@D)
@@ -90,10 +99,10 @@ $(BUILD)/man/man7/%: man/%.scd
 unit-tests: $(UNIT_TESTS)
 
 sanitized-unit-tests:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' unit-tests
+	$(MAKE) BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='-O1 -g $(SANITIZERS)' unit-tests
 
 fuzzers:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CXX='$(FUZZ_CXX)' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CXX='$(FUZZ_CXX)' HARDENING= \
 		CFLAGS='-O1 -gline-tables-only -Wno-error $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(BUILD)/fuzz/targets/%)
 
 fuzz: all unit-tests fuzzers
@@ -102,6 +111,9 @@ fuzz: all unit-tests fuzzers
 
 test: all unit-tests sanitized-unit-tests fuzzers
 	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
+
+quick: all unit-tests
+	tests/run $(UNIT_TESTS) $(patsubst %,tests/e2e/%.bats,command-line completions install)
 
 soak: all
 	tests/soak/run $(SOAK) nightly
@@ -118,9 +130,12 @@ bench: all
 C_FILES := $(sort $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null))
 TIDY_FILES ?= $(filter %.c %.cc,$(C_FILES))
 SHELL_FILES := $(sort $(shell grep -rlsE '^\#!.*\b(bash|bats|sh)$$' .ci examples packaging tests) \
-	$(shell find tests -name '*.bats' -o -name '*.bash'))
+	$(shell find completions tests -name '*.bats' -o -name '*.bash'))
 
-lint: format-check tidy shellcheck
+lint: format-check layers tidy shellcheck
+
+layers:
+	tests/check-layers
 
 format-check:
 	clang-format --dry-run --Werror $(C_FILES)

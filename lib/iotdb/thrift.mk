@@ -14,4 +14,4 @@ $(THRIFT_SOURCES) $(THRIFT_HEADERS) &: lib/iotdb/iotdb.thrift lib/iotdb/thrift.m
 
 $(BUILD)/obj/generated/%.c.o: $(GENERATED)/%.c $(THRIFT_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(C_DIALECT) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<
+	$(CC) $(C_DIALECT) $(PROJECT_FLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<
