@@ -114,10 +114,10 @@ The statements, parameters, settings and plugins are in *tspipe-pipes*(5).
 *stopped*, *finished*, *dropped*
 	As it was told; *finished* is a snapshot that dropped itself.
 
-What *show* says is at most two seconds old. The supervisor holds one idle
-connection to the target, without logging in, so a target that goes down shows
-even while there is nothing to send. If its host vanishes without a word, that
-takes 90 seconds, or until the next row stalls.
+What *show* says is at most two seconds old. A server target that is down,
+frozen or cut off shows within five seconds, even while there is nothing to
+send: *pipe-send* asks each node for a sign of life every second, without
+logging in.
 
 The lag is the age of the newest state of the source that the target has in
 full. Counts run from the pipe's creation, or from when it last started over.

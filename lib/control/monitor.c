@@ -71,11 +71,12 @@ static void take_error(Monitor *monitor, guint stage, const json_t *line)
         g_strconcat(((const Invocation *)monitor->plan->stages->pdata[stage])->label, ": ", message, NULL);
 }
 
-void monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now)
+bool monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now)
 {
     json_t *line = json_loads(json, 0, NULL), *old = monitor->latest[stage];
     if (!line)
-        return;
+        return false;
+    int64_t trouble_at = monitor->trouble_at;
     take_error(monitor, stage, line);
     if (stage == monitor->plan->stages->len - 1) {
         if (whole(line, "points") > whole(old, "points"))
@@ -85,16 +86,17 @@ void monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now)
     }
     json_decref(old);
     monitor->latest[stage] = line;
+    return monitor->trouble_at > trouble_at;
 }
 
 static bool trouble_lasts(const Monitor *monitor, const json_t *last, int64_t now)
 {
     int64_t since = monitor->trouble_at;
-    if (!monitor->trouble || whole(last, "complete_at_ms") > since)
+    if (!monitor->trouble)
         return false;
     if (g_strcmp0(json_string_value(json_object_get(last, "state")), "retrying") == 0)
         return true;
-    return !(monitor->delivered_at > since && now - since > RETRY_GAP_MS) &&
+    return whole(last, "complete_at_ms") <= since && !(monitor->delivered_at > since && now - since > RETRY_GAP_MS) &&
            !(monitor->moved_at > since && now - since > FORGET_MS);
 }
 

@@ -11,7 +11,8 @@ Monitor *monitor_new(const Plan *plan, const Report *before, int64_t now);
 void monitor_free(Monitor *monitor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Monitor, monitor_free)
 
-void monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now);
+/* Returns whether the line tells of a new error. */
+bool monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now);
 
 /* Sets the counts, the progress and the trouble. */
 void monitor_fill(const Monitor *monitor, Report *report, int64_t now);

@@ -6,7 +6,6 @@
 #include "control/log.h"
 #include "control/monitor.h"
 #include "control/presence.h"
-#include "control/probe.h"
 #include "sink/iotdb/rate.h"
 
 #include <inttypes.h>
@@ -29,7 +28,6 @@ typedef struct {
     /* Of the run under way. */
     Plan *plan;
     Monitor *monitor;
-    Probe *probe;
     Chain *chain;
     bool stopping;
 
@@ -41,7 +39,6 @@ typedef struct {
 static void forget_run(Supervisor *self)
 {
     g_clear_pointer(&self->chain, chain_free);
-    g_clear_pointer(&self->probe, probe_free);
     g_clear_pointer(&self->monitor, monitor_free);
     g_clear_pointer(&self->plan, plan_free);
     self->stopping = false;
@@ -123,9 +120,8 @@ static void publish(Supervisor *self)
     if (self->chain) {
         monitor_fill(self->monitor, report, now_ms());
         g_autoptr(GError) failure = chain_failure(self->chain);
-        g_autofree char *down = self->probe ? probe_trouble(self->probe) : NULL;
         if (failure || !report->trouble)
-            set_trouble(report, failure ? failure->message : down ? down : self->settings_trouble);
+            set_trouble(report, failure ? failure->message : self->settings_trouble);
     }
     report->supervisor = getpid();
     /* If this fails the report grows old, which its readers tell. */
@@ -147,9 +143,12 @@ static void back_off(Supervisor *self, const GError *failure)
     say(self, "failed, and starts again in %" PRId64 " s: %s", seconds, failure->message);
 }
 
-static void take_status(guint stage, const char *json, void *self)
+static void take_status(guint stage, const char *json, void *context)
 {
-    monitor_take(((Supervisor *)self)->monitor, stage, json, now_ms());
+    Supervisor *self = context;
+    bool new_error = monitor_take(self->monitor, stage, json, now_ms());
+    if (new_error && !self->report.trouble)
+        self->report_due = 0;
 }
 
 static void take_message(const char *line, void *self)
@@ -168,8 +167,6 @@ static bool begin_run(Supervisor *self, GError **error)
     definition_sweep(self->home, self->definition);
     self->monitor = monitor_new(self->plan, &self->report, now_ms());
     self->chain = chain_start(self->plan, (ChainListener){ take_status, take_message, self }, error);
-    if (self->chain && self->plan->target)
-        self->probe = probe_start(self->plan->target);
     return self->chain;
 }
 

@@ -36,9 +36,9 @@ bool connection_check(Connection *connection, const RpcStatus *status, GError **
     return status_check(connection->name, code, message, error);
 }
 
-/* It needs no login, so the password goes only to a peer that has shown itself to be an IoTDB. */
-static bool read_properties(Connection *connection, GError **error)
+bool connection_ping(Connection *connection, GError **error)
 {
+    g_clear_object(&connection->properties);
     connection->properties = g_object_new(RPC_TYPE_PROPERTIES, NULL);
     bool sent = rpc_iotdb_client_send_get_properties(connection->rpc.client, error);
     if (!connection_finish(connection, sent, CALL_PROPERTIES, connection->properties, error))
@@ -79,7 +79,7 @@ static char *name_node(const Address *address, const Node *node)
                            node->port);
 }
 
-Connection *connection_open(const Login *login, size_t node, Dialect dialect, Watch *watch, GError **error)
+Connection *connection_dial(const Login *login, size_t node, Watch *watch, int64_t timeout_ms, GError **error)
 {
     static atomic_uint_least64_t opened;
     const Node *place = &g_array_index(login->address->nodes, Node, node);
@@ -93,16 +93,24 @@ Connection *connection_open(const Login *login, size_t node, Dialect dialect, Wa
 
     FrameTransport *transport = connection->rpc.transport;
     transport->watch = watch;
-    transport->timeout_ms = MIN(login->timeout_ms, LINK_SETUP_TIMEOUT_MS);
+    transport->timeout_ms = timeout_ms;
     transport->link = link_open(place, login->tls, watch, error);
     if (!transport->link) {
         g_prefix_error(error, "%s: ", connection->name);
         return NULL;
     }
     connection->endpoint = g_strdup(link_endpoint(transport->link));
-    if (!read_properties(connection, error) || !log_in(connection, dialect, error))
+    return connection_ping(connection, error) ? g_steal_pointer(&connection) : NULL;
+}
+
+/* The password goes only to a peer that has shown itself to be an IoTDB. */
+Connection *connection_open(const Login *login, size_t node, Dialect dialect, Watch *watch, GError **error)
+{
+    g_autoptr(Connection) connection =
+        connection_dial(login, node, watch, MIN(login->timeout_ms, LINK_SETUP_TIMEOUT_MS), error);
+    if (!connection || !log_in(connection, dialect, error))
         return NULL;
-    transport->timeout_ms = login->timeout_ms;
+    connection->rpc.transport->timeout_ms = login->timeout_ms;
     return g_steal_pointer(&connection);
 }
 

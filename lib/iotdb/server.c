@@ -126,6 +126,11 @@ const ServerFacts *server_facts(const Server *server)
     return &server->cluster->facts;
 }
 
+const Login *server_login(const Server *server)
+{
+    return &server->cluster->login;
+}
+
 void server_note_progress(Server *server)
 {
     server->fault = (Fault){ 0 };

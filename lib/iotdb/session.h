@@ -12,6 +12,8 @@ typedef struct {
     int64_t timeout_ms;
 } Login;
 
+const Login *server_login(const Server *server);
+
 struct Connection {
     Rpc rpc;
     const Login *login;
@@ -37,6 +39,12 @@ Connection *connection_open(const Login *login, size_t node, Dialect dialect, Wa
 Connection *connection_ref(Connection *connection);
 void connection_unref(Connection *connection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Connection, connection_unref)
+
+/* Connects without logging in, which is enough for connection_ping(). */
+Connection *connection_dial(const Login *login, size_t node, Watch *watch, int64_t timeout_ms, GError **error);
+
+/* Asks for the node's properties. */
+bool connection_ping(Connection *connection, GError **error);
 
 /* A build from source may not know its version, and is taken for a recent one. */
 int connection_major_version(const Connection *connection);

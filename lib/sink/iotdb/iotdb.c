@@ -1,5 +1,6 @@
 /* iotdb:// vets each frame, fits it to the target, and hands it to the lanes. */
 #include "base/limits.h"
+#include "iotdb/pulse.h"
 #include "model/path.h"
 #include "sink/iotdb/catalog/queue.h"
 #include "sink/iotdb/flush.h"
@@ -20,6 +21,7 @@ typedef struct {
     Courier *courier; /* for statements; the points go by the lanes */
     Schema *schema;
     Lanes *lanes;
+    Pulse *pulse; /* NULL unless a stream follows its source */
     ChangeQueue *changes;
     GHashTable *reported; /* the series that a check has named */
     GHashTable *written;  /* as for courier_flush(): the first two nodes of each device */
@@ -214,6 +216,8 @@ static bool iotdb_write(Sink *self, Frame *frame, uint64_t ticket, GError **erro
 {
     IotdbSink *sink = (IotdbSink *)self;
     sink->ticket = ticket;
+    if (frame->header && frame->header->following && !sink->pulse)
+        sink->pulse = pulse_start(sink->courier->server, &self->totals.retrying);
     if (!vet(sink, frame, error) || !write_change(sink, frame, error) ||
         (frame->points && !write_points(sink, frame->points, error)) ||
         (frame->deletion && !write_deletion(sink, frame, error)))
@@ -247,6 +251,8 @@ static bool iotdb_poll(Sink *self, uint64_t *durable, GError **error)
     bool sound = !change_queue_is_due(sink->changes) || apply_changes(sink, error);
     sound = advance(sink, false, sound ? error : NULL) && sound;
     *durable = sink->durable;
+    if (sink->pulse)
+        pulse_set_busy(sink->pulse, sink->durable < sink->taken);
     return sound;
 }
 
@@ -276,6 +282,7 @@ static bool iotdb_finish(Sink *self, bool whole, GError **error)
 static void iotdb_free(Sink *self)
 {
     IotdbSink *sink = (IotdbSink *)self;
+    g_clear_pointer(&sink->pulse, pulse_free);
     g_clear_pointer(&sink->lanes, lanes_free);
     rejects_free(sink->target.rejects);
     change_queue_free(sink->changes);
