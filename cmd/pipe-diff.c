@@ -4,7 +4,7 @@
 #include "diff/diff.h"
 #include "diff/report_text.h"
 #include "iotdb/connect_options.h"
-#include "model/rename.h"
+#include "model/rename_options.h"
 #include "model/selection_options.h"
 #include "stream/std_streams.h"
 
@@ -19,7 +19,6 @@ typedef enum {
 } Format;
 
 typedef struct {
-    const char **renames;
     bool quick, repair, deletes;
     int format;
     int64_t most_ranges;
@@ -35,13 +34,12 @@ typedef struct {
 static Arguments given = { .format = FORMAT_TEXT, .most_ranges = 10 };
 static SideArguments given_for[SIDES] = { { .precision = -1 }, { .precision = -1 } };
 static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
+static RenameArguments renamed;
 static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
 static DiffProgress progress = { .fraction = -1 };
 static atomic_bool differs;
 
 static const Option comparison_options[] = {
-    { "rename", OPTION_LIST, offsetof(Arguments, renames), "OLD=NEW",
-      .help = "The series at or below the path OLD in SOURCE are at NEW in TARGET. Repeats." },
     { "quick", OPTION_FLAG, offsetof(Arguments, quick),
       .help = "Compare only counts, first and last times, and sums. This misses changed text and booleans, swapped "
               "values, moved times and changes within rounding." },
@@ -87,6 +85,7 @@ static const Command command = {
         "directory of a stopped server.",
     .groups = (const OptionGroup[]){ { "Comparison", comparison_options, &given },
                                      { "Selection", selection_options, &selected },
+                                     { "Renames on the way from SOURCE to TARGET", rename_options, &renamed },
                                      { "Source", source_options, &given_for[SIDE_SOURCE] },
                                      { "Target", target_options, &given_for[SIDE_TARGET] },
                                      { "Connection", connect_options, &connection },
@@ -196,7 +195,7 @@ static bool compare(const char *const *addresses, const DiffOptions *options, Re
 static bool run(const char *const *addresses, StdStreams *streams, GError **error)
 {
     g_autoptr(Selection) selection = check_arguments(error) ? selection_from_arguments(&selected, error) : NULL;
-    g_autoptr(GPtrArray) renames = selection ? renames_parse(given.renames, error) : NULL;
+    g_autoptr(GPtrArray) renames = selection ? renames_from_arguments(&renamed, error) : NULL;
     if (!renames || !std_streams_check(streams, error))
         return false;
 

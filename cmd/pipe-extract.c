@@ -1,6 +1,7 @@
 #include "cli/status.h"
 #include "cli/tool.h"
 #include "iotdb/connect_options.h"
+#include "model/rename.h"
 #include "model/selection_options.h"
 #include "source/extract/extract.h"
 #include "source/extract/outage.h"
@@ -13,7 +14,7 @@
 #define BATCH_POLL_SECONDS 5.0
 
 typedef struct {
-    const char *data_dir;
+    const char *data_dir, *database;
     bool sealed_only, forwarding;
     int precision;
 
@@ -44,6 +45,8 @@ static const Option source_options[] = {
       .help = "Read a running server's sealed files as they are, without the rows that it has not flushed." },
     { "precision", OPTION_CHOICE, offsetof(Arguments, precision), "ms|us|ns",
       .help = "The unit of the times in TsFiles, which do not record it, or in JSON lines that do not say." },
+    { "database", OPTION_TEXT, offsetof(Arguments, database), "NAME",
+      .help = "The database of the tables in TsFiles outside a data directory, which do not record it." },
     { "forwarding-pipe-requests", OPTION_BOOLEAN, offsetof(Arguments, forwarding), "true|false",
       .help = "With false, leave out the sealed files that hold only what pipes wrote. Needs --data-dir. Default: "
               "true." },
@@ -162,11 +165,15 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
 
     selected.strict |= given.checkpoint || given.follow; /* the record of what was sent must be exact */
     g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
+    g_autofree char *database = selection && given.database ? database_name_parse(given.database, error) : NULL;
+    if (given.database && !database)
+        return false;
     ExtractOptions options = {
         .addresses = addresses,
         .source = {
             .selection = selection,
             .data_dir = given.data_dir,
+            .database = database,
             .sealed_only = given.sealed_only,
             .local_only = !given.forwarding,
             .following = given.follow,

@@ -1,32 +1,25 @@
 #include "cli/tool.h"
-#include "model/rename.h"
+#include "model/rename_options.h"
 #include "model/selection_options.h"
 #include "stage/filter.h"
 #include "stream/std_streams.h"
 
 static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
-static const char **rename_texts;
-
-static const Option rename_options[] = {
-    { "rename", OPTION_LIST, 0, "OLD=NEW",
-      .help = "Move the selected series at or below the path OLD to NEW. Repeats; the longest OLD that holds a series "
-              "applies." },
-    { 0 },
-};
+static RenameArguments renamed;
 
 static const Command command = {
     .operands = "<STREAM >STREAM",
     .description = "Select and rename the points of a stream. Pages are copied; only those across an end of the time "
                    "range are decoded.",
     .groups = (const OptionGroup[]){ { "Selection", selection_options, &selected },
-                                     { "Renaming", rename_options, &rename_texts },
+                                     { "Renaming", rename_options, &renamed },
                                      { 0 } },
 };
 
 static bool run(StdStreams *streams, GError **error)
 {
     g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
-    g_autoptr(GPtrArray) renames = selection ? renames_parse(rename_texts, error) : NULL;
+    g_autoptr(GPtrArray) renames = selection ? renames_from_arguments(&renamed, error) : NULL;
     if (!renames || !std_streams_check(streams, error))
         return false;
 

@@ -108,8 +108,17 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	What is taken out of that. Default: nothing.
 
 *path*
-	Patterns of the series to carry, parted by commas. Default: root.\*\* for a
-	server, and everything for files.
+	Patterns of the series to carry, parted by commas. With no pattern of either
+	model, both are carried whole.
+
+*database-name*, *database*; *table-name*, *table*
+	One regular expression each, for the databases and tables of the table model.
+
+*capture.tree*, *capture.table*
+	Whether that model is carried. Default: if it has a pattern, or neither has.
+
+*default-database*
+	The database of the tables in files that do not record one.
 
 *pattern*, *pattern.format*
 	Instead of *path*, a prefix: root.db is also root.db1. With the format iotdb,
@@ -160,9 +169,12 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	do-nothing-processor, filter-processor, or a custom plugin. Default:
 	filter-processor if there is any other key, else do-nothing-processor.
 
-*path*, *path.exclusion*, *rename*
-	For filter-processor, which is *pipe-filter*(1): patterns, and OLD=NEW pairs of
-	paths, parted by commas.
+*path*, *path.exclusion*, *database-name*, *table-name*
+	For filter-processor, which is *pipe-filter*(1): patterns, as for the source.
+
+*rename*, *rename-database*, *rename-table*
+	For filter-processor: OLD=NEW pairs of paths, databases or tables, parted by
+	commas.
 
 ## Sink
 

@@ -13,6 +13,10 @@
 #define CHOICE(key, words) { key, OPTION_CHOICE, .value = (words) }
 #define RANGE(key, type, from, to) { key, type, .least = (from), .most = (to) }
 
+#define TABLES(roles) \
+    { TEXT("database-name"), roles, VALUE_NAME_PATTERN, "--database-name", .aliases = "database" }, \
+    { TEXT("table-name"), roles, VALUE_NAME_PATTERN, "--table-name", .aliases = "table" }
+
 #define LOGIN \
     { TEXT("user"), ROLE_SERVER, .aliases = "username" }, \
     { TEXT("password"), ROLE_SERVER, .kind = VALUE_SECRET }, \
@@ -33,6 +37,10 @@ static const Parameter source[] = {
     { TEXT("pattern"), ANY, VALUE_PREFIX, .rival = "path" },
     { CHOICE("pattern.format", "prefix|iotdb"), .roles = ANY },
     { TEXT("path.exclusion"), ANY, VALUE_PATTERNS, "--exclude-path", .aliases = "exclude-path" },
+    TABLES(ANY),
+    { BOOLEAN("capture.tree"), .roles = ANY },
+    { BOOLEAN("capture.table"), .roles = ANY },
+    { TEXT("default-database"), ROLE_OTHER, VALUE_DATABASE, .option = "--database" },
     { TEXT("start-time"), ANY, VALUE_START, "--start-time", .aliases = "history.start-time" },
     { TEXT("end-time"), ANY, VALUE_END, "--end-time", .aliases = "history.end-time" },
     { TEXT("time-zone"), ANY, .kind = VALUE_ZONE },
@@ -56,6 +64,9 @@ static const Parameter processor[] = {
     { TEXT("path"), ROLE_FILTER, VALUE_PATTERNS, .option = "--path" },
     { TEXT("path.exclusion"), ROLE_FILTER, VALUE_PATTERNS, "--exclude-path", .aliases = "exclude-path" },
     { TEXT("rename"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename" },
+    TABLES(ROLE_FILTER),
+    { TEXT("rename-database"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename-database" },
+    { TEXT("rename-table"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename-table" },
     { .roles = 0 },
 };
 

@@ -93,6 +93,8 @@ static void add_options(Planner *planner, Invocation *stage, Part part)
             continue;
         if (parameter->kind == VALUE_PATTERNS || parameter->kind == VALUE_RENAMES)
             add_each(planner, stage, parameter->option, value_split(given));
+        else if (parameter->kind == VALUE_NAME_PATTERN || parameter->kind == VALUE_DATABASE)
+            add_each(planner, stage, parameter->option, g_strdupv((char *[]){ (char *)given, NULL }));
         else
             invocation_add(stage, parameter->option, given);
     }
@@ -219,15 +221,31 @@ static bool add_exclusion(Planner *planner, Invocation *stage, GError **error)
     return true;
 }
 
-static void add_paths(Planner *planner, Invocation *stage)
+/* A model is carried if capture.* says so; else if it has a pattern, or neither has. */
+static bool add_paths(Planner *planner, Invocation *stage, GError **error)
 {
     const char *pattern = value(planner, PART_SOURCE, "pattern");
+    bool names_tree = pattern || value(planner, PART_SOURCE, "path");
+    bool names_tables = value(planner, PART_SOURCE, "database-name") || value(planner, PART_SOURCE, "table-name");
+    bool tree = says(planner, PART_SOURCE, "capture.tree", "true") ||
+                (!value(planner, PART_SOURCE, "capture.tree") && (names_tree || !names_tables));
+    bool tables = says(planner, PART_SOURCE, "capture.table", "true") ||
+                  (!value(planner, PART_SOURCE, "capture.table") && (names_tables || !names_tree));
+    if ((names_tree && !tree) || (names_tables && !tables))
+        return refuse(planner, PART_SOURCE, names_tree && !tree ? "capture.tree" : "capture.table",
+                      "it is false, but a pattern selects in that model", error);
+    if (!tree && !tables)
+        return refuse(planner, PART_SOURCE, "capture.table", "with capture.tree false too, nothing is left", error);
+
     if (pattern)
         add_each(planner, stage, "--path",
                  says(planner, PART_SOURCE, "pattern.format", "iotdb") ? value_split(pattern)
                                                                        : prefix_patterns(pattern));
-    else if (planner->plan->source && !value(planner, PART_SOURCE, "path"))
+    if (tree && !names_tree && (names_tables || !tables))
         add_each(planner, stage, "--path", value_split("root.**"));
+    if (tables && !names_tables && (names_tree || !tree))
+        add_each(planner, stage, "--database-name", value_split(".*"));
+    return true;
 }
 
 static bool plan_source(Planner *planner, GError **error)
@@ -258,7 +276,8 @@ static bool plan_source(Planner *planner, GError **error)
         invocation_add(stage, "--streaming", "false");
     plan->quiet_seconds += number(planner, PART_SOURCE, "poll-seconds", batches ? 5 : 0.5);
     add_checkpoint(planner, stage);
-    add_paths(planner, stage);
+    if (!add_paths(planner, stage, error))
+        return false;
     add_options(planner, stage, PART_SOURCE);
     return add_times(planner, stage, error) && add_exclusion(planner, stage, error);
 }

@@ -4,6 +4,7 @@
 #include "model/path.h"
 #include "model/rename.h"
 #include "model/scope.h"
+#include "model/selection.h"
 #include "sink/sink.h"
 
 #include <string.h>
@@ -56,11 +57,21 @@ static bool check_patterns(const char *value, bool prefix, GError **error)
     return true;
 }
 
-static bool check_renames(const char *value, GError **error)
+static bool check_renames(const char *option, const char *value, GError **error)
 {
-    g_auto(GStrv) texts = value_split(value);
-    g_autoptr(GPtrArray) renames = renames_parse((const char *const *)texts, error);
-    return renames;
+    g_auto(GStrv) items = value_split(value);
+    const char *const *texts = (const char *const *)items;
+    g_autoptr(GPtrArray) renames = renames_parse(g_str_equal(option, "--rename") ? texts : NULL, error);
+    return renames && renames_add_tables(renames, g_str_equal(option, "--rename-database") ? texts : NULL,
+                                         g_str_equal(option, "--rename-table") ? texts : NULL, error);
+}
+
+static bool check_name_pattern(const char *option, const char *value, GError **error)
+{
+    const char *texts[] = { value, NULL };
+    bool of_table = g_str_equal(option, "--table-name");
+    g_autoptr(Selection) selection = selection_new(NULL, NULL, NULL, NULL, NULL, error);
+    return selection && selection_add_tables(selection, of_table ? NULL : texts, of_table ? texts : NULL, error);
 }
 
 static bool check_scopes(const Parameter *parameter, const char *value, GError **error)
@@ -203,7 +214,13 @@ static bool settle_special(const Parameter *parameter, char **value, const char 
     case VALUE_PREFIX:
         return check_patterns(*value, parameter->kind == VALUE_PREFIX, error);
     case VALUE_RENAMES:
-        return check_renames(*value, error);
+        return check_renames(parameter->option, *value, error);
+    case VALUE_NAME_PATTERN:
+        return check_name_pattern(parameter->option, *value, error);
+    case VALUE_DATABASE: {
+        g_autofree char *name = database_name_parse(*value, error);
+        return name;
+    }
     case VALUE_SCOPES:
         settle_list(value);
         return check_scopes(parameter, *value, error);

@@ -124,7 +124,7 @@ static bool list_devices(Source *source, GHashTable *keys, GError **error)
         if (!devices)
             return false;
         for (size_t i = 0; i < devices->len; i++)
-            g_hash_table_add(keys, g_strdup(((const DeviceSeries *)devices->pdata[i])->device->key));
+            g_hash_table_add(keys, device_identity(((const DeviceSeries *)devices->pdata[i])->device));
     }
     return true;
 }
@@ -168,7 +168,7 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
         report->precisions[id] = sides[id].precision;
 
     g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (options->renames->len > 0 && selection->paths->len == 0) {
+    if (options->renames->len > 0 && !selection_has_patterns(selection)) {
         comparison.scope.source_devices = devices;
         if (!list_devices(source, devices, error))
             return false;

@@ -1,5 +1,7 @@
 #include "diff/pair.h"
 
+#include "model/rename.h"
+
 /* We know a server's clock only roughly, so points that are about to expire count as expired. The edge moves in steps
  * of this too, which lets series share a statement. */
 #define EXPIRY_MARGIN_MS 5000
@@ -37,12 +39,11 @@ static bool lacks_databases(const GPtrArray *devices)
 
 static char *pair_key(const Matching *matching, const Device *device, const char *name)
 {
-    if (!device->table || !matching->ignores_databases)
-        return series_key(device, name);
-    g_autoptr(Device) bare =
-        device_new_table(NULL, device->table, device->tag_count, (const char *const *)device->tag_names,
-                         (const char *const *)device->tags);
-    return series_key(bare, name);
+    Device compared = *device;
+    if (matching->ignores_databases)
+        compared.database = NULL;
+    g_autofree char *identity = device_identity(&compared);
+    return g_strconcat(identity, ".", name, NULL);
 }
 
 static Pair *add_pair(Matching *matching, const char *key)
@@ -57,7 +58,8 @@ static Pair *add_pair(Matching *matching, const char *key)
 static bool fill_half(Half *half, const DeviceSeries *entry, const Series *series, const char *key, GError **error)
 {
     if (half->series && entry->device->table)
-        return fail(error, PIPE_ERROR_DATA, "table %s is in several databases, and a bare TsFile names none",
+        return fail(error, PIPE_ERROR_DATA,
+                    "table %s would stand for several: a bare TsFile names no database, or a rename joins two",
                     entry->device->table);
     if (half->series)
         return fail(error, PIPE_ERROR_DATA, "--rename: %s.%s and %s.%s would both become %s", half->name.device->name,
@@ -144,8 +146,8 @@ GPtrArray *pairs_match(const Side sides[SIDES], const Scope *scope, GPtrArray *c
 {
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)pair_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    Matching matching = { scope, lacks_databases(surveys[SIDE_SOURCE]) || lacks_databases(surveys[SIDE_TARGET]), pairs,
-                          by_key };
+    bool source_is_bare = !renames_database(scope->renames, NULL) && lacks_databases(surveys[SIDE_SOURCE]);
+    Matching matching = { scope, source_is_bare || lacks_databases(surveys[SIDE_TARGET]), pairs, by_key };
     for (SideId id = 0; id < SIDES; id++)
         for (size_t d = 0; d < surveys[id]->len; d++) {
             const DeviceSeries *entry = surveys[id]->pdata[d];

@@ -53,7 +53,7 @@ SeriesReport *report_series(Report *report, const Pair *pair)
     };
     g_array_set_clear_func(series->findings, clear_finding);
     for (SideId id = 0; id < SIDES; id++)
-        series->names[id] = device_series_name(pair->halves[id].name.device, pair->halves[id].name.name);
+        series->names[id] = device_series_label(pair->halves[id].name.device, pair->halves[id].name.name);
     g_hash_table_insert(report->series, g_strdup(pair->key), series);
     return series;
 }

@@ -6,8 +6,8 @@
 typedef struct {
     const Selection *selection; /* in the source's names */
     const GPtrArray *renames;
-    /* With renames and no paths, the keys of the source's devices; else NULL. A target that takes renamed series has
-     * others of its own, so outside the new paths only these devices count. */
+    /* With renames and no patterns, the identities of the source's devices; else NULL. A target that takes renamed
+     * series has others of its own, so outside the new paths only these devices count. */
     GHashTable *source_devices;
 } Scope;
 

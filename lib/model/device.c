@@ -79,6 +79,50 @@ char *device_series_name(const Device *device, const char *measurement)
     return g_strconcat(device->name, device->table ? "/" : ".", measurement, NULL);
 }
 
+char *device_series_label(const Device *device, const char *measurement)
+{
+    return device->database ? g_strconcat(device->database, ".", device->name, "/", measurement, NULL)
+                            : device_series_name(device, measurement);
+}
+
+const char *device_tag(const Device *device, const char *name)
+{
+    for (size_t i = 0; i < device->tag_count; i++)
+        if (g_str_equal(device->tag_names[i], name))
+            return device->tags[i];
+    return NULL;
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+char *device_identity(const Device *device)
+{
+    if (!device->table)
+        return g_strdup(device->key);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < device->tag_count; i++)
+        if (device->tags[i])
+            g_ptr_array_add(names, device->tag_names[i]);
+    g_ptr_array_sort(names, compare_names);
+
+    GString *identity = g_string_new(NULL);
+    append_key_part(identity, device->database);
+    append_key_part(identity, device->table);
+    for (size_t i = 0; i < names->len; i++) {
+        append_key_part(identity, names->pdata[i]);
+        append_key_part(identity, device_tag(device, names->pdata[i]));
+    }
+    return g_string_free(identity, false);
+}
+
+bool devices_share_table(const Device *a, const Device *b)
+{
+    return g_strcmp0(a->table, b->table) == 0 && g_strcmp0(a->database, b->database) == 0;
+}
+
 void device_write(const Device *device, GByteArray *out)
 {
     put_u8(out, device->table ? MODEL_TABLE : MODEL_TREE);

@@ -25,6 +25,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_unref)
 /* The name of one of its series, for messages and text output. */
 char *device_series_name(const Device *device, const char *measurement);
 
+/* The same for messages, with a table's database before it. */
+char *device_series_label(const Device *device, const char *measurement);
+
+/* The value of a table's device in the TAG column of that name; NULL if it is null or there is none. */
+const char *device_tag(const Device *device, const char *name);
+
+/* Like the key, but by the names of the tags: the same in tables that order them differently. */
+char *device_identity(const Device *device);
+
+bool devices_share_table(const Device *a, const Device *b);
+
 /* In the layout of tspipe-stream(5). A read gives NULL if the cursor broke. */
 void device_write(const Device *device, GByteArray *out);
 Device *device_read(Cursor *in);

@@ -231,3 +231,12 @@ GPtrArray *renames_table_origins(const GPtrArray *renames, const char *table)
 {
     return name_origins(renames, TABLE_MARK, table);
 }
+
+void renames_list_new_names(const GPtrArray *renames, GPtrArray *databases, GPtrArray *tables)
+{
+    for (size_t i = 1; i < renames->len; i += 2) {
+        char *new = renames->pdata[i];
+        if (mark_length(new) > 0)
+            g_ptr_array_add(g_str_has_prefix(new, TABLE_MARK) ? tables : databases, new + mark_length(new));
+    }
+}

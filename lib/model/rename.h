@@ -39,3 +39,6 @@ bool renames_move_paths(const GPtrArray *renames);
 
 /* A name of the table model as a user typed it, in lower case as IoTDB keeps it. Errors are PIPE_ERROR_USAGE. */
 char *database_name_parse(const char *text, GError **error);
+
+/* Adds the new names, borrowed, to the two lists. */
+void renames_list_new_names(const GPtrArray *renames, GPtrArray *databases, GPtrArray *tables);

@@ -19,6 +19,9 @@ static bool check_paths(const char *const *addresses, const SourceOptions *optio
 
 static bool check_server(const SourceOptions *options, GError **error)
 {
+    if (options->database)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "--database is for files that name none; --database-name selects among those of a server");
     if (options->local_only && !options->data_dir)
         return fail(error, PIPE_ERROR_USAGE,
                     "--forwarding-pipe-requests=false needs --data-dir: only a server's sealed files record that a "

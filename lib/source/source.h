@@ -51,6 +51,7 @@ typedef struct {
     bool local_only;      /* skip the sealed files that hold only what pipes wrote */
     bool following;       /* files may still be arriving: an unfinished one is not yet a bad one */
     Precision precision;  /* for files that do not say */
+    const char *database; /* of the tables in files that do not say; or NULL */
     ConnectOptions connect;
 } SourceOptions;
 

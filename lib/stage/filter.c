@@ -18,6 +18,7 @@ struct Filter {
     bool assuming_ms; /* the range is from dates, and the stream has no precision */
     /* For each path that several series could end up at, by its hash: which of its origins has, from 1. */
     GHashTable *arrivals;
+    GHashTable *table_arrivals; /* from each table that was written to the one that it was */
 };
 
 static void append_step(GString *step, const char *options)
@@ -83,6 +84,25 @@ static bool rename_series(Filter *filter, const Device *device, const char *meas
     return check_collision(filter, path, *moved ? *moved : path, error);
 }
 
+static char *table_label(const Device *device)
+{
+    return device->database ? g_strconcat(device->database, ".", device->table, NULL) : g_strdup(device->table);
+}
+
+/* Sets `moved` to where a table's device goes, or to NULL if it stays or is of the tree model. */
+static bool rename_table(Filter *filter, const Device *device, Device **moved, GError **error)
+{
+    if (!device->table || filter->renames->len == 0)
+        return true;
+    *moved = renames_table_device(filter->renames, device);
+    g_autofree char *from = table_label(device), *to = table_label(*moved ? *moved : device);
+    const char *earlier = g_hash_table_lookup(filter->table_arrivals, to);
+    if (!earlier)
+        g_hash_table_insert(filter->table_arrivals, g_steal_pointer(&to), g_steal_pointer(&from));
+    return !earlier || g_str_equal(earlier, from) ||
+           fail(error, PIPE_ERROR_DATA, "the tables %s and %s would both become %s", earlier, from, to);
+}
+
 static Device *device_of_series(const char *path)
 {
     g_autofree char *parent = g_strndup(path, (size_t)(path_last_node(path) - 1 - path));
@@ -107,6 +127,9 @@ static Points *part_for(GPtrArray *parts, const Points *whole, const Device *dev
 
 static bool write_renamed(Filter *filter, const Points *points, StreamWriter *out, GError **error)
 {
+    g_autoptr(Device) home = NULL;
+    if (!rename_table(filter, points->device, &home, error))
+        return false;
     /* A rename of one series can take it out of its device. */
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)points_free);
     for (size_t i = 0; i < points->columns->len; i++) {
@@ -114,8 +137,8 @@ static bool write_renamed(Filter *filter, const Points *points, StreamWriter *ou
         g_autofree char *moved = NULL;
         if (!rename_series(filter, points->device, column->name, &moved, error))
             return false;
-        g_autoptr(Device) device = moved ? device_of_series(moved) : device_ref(points->device);
-        Points *part = part_for(parts, points, device, moved || points->renamed);
+        g_autoptr(Device) device = moved ? device_of_series(moved) : device_ref(home ? home : points->device);
+        Points *part = part_for(parts, points, device, moved || home || points->renamed);
         Column *renamed = points_add_column(part, moved ? path_last_node(moved) : column->name, column->type);
         for (size_t page = 0; page < column->pages->len; page++)
             page_append_copy(renamed->pages, page_at(column->pages, page));
@@ -159,8 +182,15 @@ static bool pass_deletion(Filter *filter, Deletion *deletion, StreamWriter *out,
         return true;
 
     g_autofree char *moved = NULL;
-    if (!rename_series(filter, deletion->device, deletion->measurement, &moved, error))
+    g_autoptr(Device) home = NULL;
+    if (!rename_series(filter, deletion->device, deletion->measurement, &moved, error) ||
+        !rename_table(filter, deletion->device, &home, error))
         return false;
+    if (home) {
+        device_unref(deletion->device);
+        deletion->device = g_steal_pointer(&home);
+        deletion->renamed = true;
+    }
     if (moved) {
         device_unref(deletion->device);
         g_free(deletion->measurement);
@@ -233,6 +263,7 @@ Filter *filter_new(const Selection *selection, const GPtrArray *renames)
 {
     Filter *filter = g_new(Filter, 1);
     *filter = (Filter){ { pass }, selection, renames, .arrivals = g_hash_table_new(NULL, NULL) };
+    filter->table_arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return filter;
 }
 
@@ -241,6 +272,7 @@ void filter_free(Filter *filter)
     if (!filter)
         return;
     g_hash_table_unref(filter->arrivals);
+    g_hash_table_unref(filter->table_arrivals);
     g_free(filter);
 }
 

@@ -4,8 +4,12 @@
 
 GBytes *series_id_new(const Device *device, const char *measurement)
 {
+    /* Without trailing nulls, so that what was sent stays on record when a table gains a tag. */
+    Device trimmed = *device;
+    while (trimmed.tag_count > 0 && !trimmed.tags[trimmed.tag_count - 1])
+        trimmed.tag_count--;
     GByteArray *id = g_byte_array_new();
-    device_write(device, id);
+    device_write(&trimmed, id);
     put_var_string(id, measurement);
     return g_byte_array_free_to_bytes(id);
 }

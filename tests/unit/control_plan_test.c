@@ -46,8 +46,12 @@ static void assert_runs(const char *source, const char *sink, const char *text)
 static void test_source_parameters(void)
 {
     static const char *const cases[][2] = {
-        { "", "/t/pipe-extract iotdb://a --retry-seconds inf --follow --checkpoint /h/pipes/p/checkpoint-0.db --path "
-              "'root.**' |" },
+        { "", "/t/pipe-extract iotdb://a --retry-seconds inf --follow --checkpoint /h/pipes/p/checkpoint-0.db |" },
+        { "'database-name'='a{1,2}' 'source.table'='t.*'", "db --database-name 'a{1,2}' --table-name 't.*' |" },
+        { "'capture.table'='false'", "db --path 'root.**' |" },
+        { "'capture.tree'='false'", "db --database-name '.*' |" },
+        { "'capture.tree'='true' 'table-name'='t'", "db --path 'root.**' --table-name t |" },
+        { "'url'='/files' 'default-database'='plant'", "--database plant |" },
         { "'extractor'='IoTDB-Extractor' 'extractor.path'='root.a.**, root.`x,y`.v'",
           "--path 'root.a.**' --path 'root.`x,y`.v' |" },
         { "'source.pattern'='root.db'", "--path 'root.db*' --path 'root.db*.**' |" },
@@ -153,9 +157,10 @@ static bool starts_over(const char *source, const char *sink)
 
 static void test_what_keeps_progress(void)
 {
-    g_assert_false(starts_over("'start-time'='5' 'inclusion'='all' 'user'='ann' 'path'='root.**'",
+    g_assert_false(starts_over("'start-time'='5' 'inclusion'='all' 'user'='ann'",
                                "'node-urls'='c:1,b:1' 'compressor'='lz4' 'password'='x'"));
     g_assert_true(starts_over("'path'='root.a.**'", TO_B));
+    g_assert_true(starts_over("'table-name'='t'", TO_B));
     g_assert_true(starts_over("'url'='iotdb://z'", TO_B));
     g_assert_true(starts_over("", "'node-urls'='b:2'"));
     g_assert_true(starts_over("", "'sink'='do-nothing-sink'"));

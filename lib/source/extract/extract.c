@@ -23,8 +23,10 @@ static Header *make_header(const ExtractOptions *options, const Source *source)
 
     /* No times: unlike the paths, they may move from one run to the next. */
     g_autofree char *paths = selection_describe_paths(options->source.selection);
+    const char *database = options->source.database;
     g_ptr_array_add(header->steps,
-                    g_strconcat("pipe-extract", *paths ? " " : "", paths,
+                    g_strconcat("pipe-extract", *paths ? " " : "", paths, database ? " --database " : "",
+                                database ? database : "",
                                 options->source.local_only ? " --forwarding-pipe-requests=false" : "", NULL));
     return header;
 }

@@ -21,7 +21,7 @@ void store_begin_look(Store *store)
 /* Reads the whole index of the selected devices. */
 static bool scan_file(Store *store, StoredFile *file, TimeRange *times, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection);
+    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection, store->database);
     if (!snapshot_add(snapshot, file, error))
         return false;
     for (size_t h = 0; h < snapshot->holdings->len; h++) {

@@ -12,12 +12,13 @@ static void clear_holding(gpointer holding)
     device_unref(((Holding *)holding)->device);
 }
 
-Snapshot *snapshot_new(FilePool *pool, const Selection *selection)
+Snapshot *snapshot_new(FilePool *pool, const Selection *selection, const char *database)
 {
     Snapshot *snapshot = g_new(Snapshot, 1);
     *snapshot = (Snapshot){
         .pool = pool,
         .selection = selection,
+        .database = database,
         .files = g_array_new(false, false, sizeof(OpenFile)),
         .holdings = g_array_new(false, false, sizeof(Holding)),
         .known = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_unref),
@@ -79,8 +80,9 @@ static bool open_file(Snapshot *snapshot, OpenFile *open, GError **error)
         return true;
     }
     open->tsfile = tsfile_open(snapshot->pool, file->path, error);
-    return open->tsfile && tsfile_list_devices(open->tsfile, stored_file_table_database(file), snapshot->selection,
-                                               add_holding, snapshot, error);
+    const char *database = file->database ? stored_file_table_database(file) : snapshot->database;
+    return open->tsfile &&
+           tsfile_list_devices(open->tsfile, database, snapshot->selection, add_holding, snapshot, error);
 }
 
 bool snapshot_add(Snapshot *snapshot, StoredFile *file, GError **error)

@@ -20,13 +20,14 @@ typedef struct {
 typedef struct {
     FilePool *pool;
     const Selection *selection;
-    GArray *files;      /* of OpenFile, lowest rank first */
-    GArray *holdings;   /* of Holding; once sealed, by device key and then rank */
-    GHashTable *known;  /* the tree devices by key, so that files share them; until sealed */
-    GHashTable *tables; /* for each table, a Device with the most TAG columns */
+    const char *database; /* of the tables in files that do not say; or NULL */
+    GArray *files;        /* of OpenFile, lowest rank first */
+    GArray *holdings;     /* of Holding; once sealed, by device key and then rank */
+    GHashTable *known;    /* the tree devices by key, so that files share them; until sealed */
+    GHashTable *tables;   /* for each table, a Device with the most TAG columns */
 } Snapshot;
 
-Snapshot *snapshot_new(FilePool *pool, const Selection *selection);
+Snapshot *snapshot_new(FilePool *pool, const Selection *selection, const char *database);
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 

@@ -18,6 +18,7 @@ void store_init(Store *store, const SourceOps *ops, const char *name, const Sour
 {
     *store = (Store){
         .selection = options->selection,
+        .database = options->database,
         .local_only = options->local_only,
         .following = options->following,
         .shelves = g_array_new(false, false, sizeof(Shelf)),
@@ -180,7 +181,7 @@ static bool count_retake(Store *store, const GError *cause, GError **error)
 /* Leaves `snapshot` NULL if a file moved meanwhile. */
 static bool open_files(Store *store, const GPtrArray *files, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection);
+    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection, store->database);
     for (size_t i = 0; i < files->len; i++) {
         StoredFile *file = files->pdata[i];
         g_autoptr(GError) cause = NULL;

@@ -24,6 +24,7 @@ typedef struct Store Store;
 struct Store {
     Source source;
     const Selection *selection;
+    const char *database; /* as in SourceOptions */
     bool local_only, following;
     bool lone; /* one TsFile is all there is, so its faults are errors */
     /* Changes the types in a survey to those that a server has now; NULL without a server. */

@@ -1,0 +1,13 @@
+/* The options that make renames, the same in every tool. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    const char **paths, **databases, **tables;
+} RenameArguments;
+
+extern const Option rename_options[];
+
+/* As renames_parse(). */
+GPtrArray *renames_from_arguments(const RenameArguments *arguments, GError **error);
