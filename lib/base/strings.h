@@ -1,10 +1,8 @@
-/* Lists of strings. */
+/* Strings for lists and for people. */
 #pragma once
 
-#include <string.h>
-
 /* For g_ptr_array_sort() and qsort(): orders by bytes. */
-static inline int strings_compare(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
+int strings_compare(const void *a, const void *b);
+
+/* Names and values may hold any byte. The result can neither break a line nor steer a terminal. */
+char *printable(const char *text);

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/notice.h"
+#include "base/strings.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -42,20 +43,11 @@ static void erase_progress(void)
     state.progress_drawn = false;
 }
 
-/* Names may hold any byte, and must neither break the line nor steer the terminal. */
 static void print_line(const char *message)
 {
-    g_autofree char *valid = g_utf8_make_valid(message, -1);
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
-        gunichar c = g_utf8_get_char(next);
-        if (g_unichar_iscntrl(c))
-            g_string_append_printf(line, "\\x%02x", c);
-        else
-            g_string_append_unichar(line, c);
-    }
+    g_autofree char *line = printable(message);
     erase_progress();
-    fprintf(stderr, "%s: %s\n", state.options.tool, line->str);
+    fprintf(stderr, "%s: %s\n", state.options.tool, line);
 }
 
 void status_print(const char *format, ...)

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/stop.h"
+#include "base/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,11 +58,6 @@ char *home_pipe_file(const Home *home, const char *name, const char *file)
     return g_build_filename(home->path, "pipes", folder->str, file, NULL);
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *home_list(const Home *home, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -76,7 +72,7 @@ GPtrArray *home_list(const Home *home, GError **error)
         if (name && pipe_name_check(name, NULL))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
-    g_ptr_array_sort(names, compare_strings);
+    g_ptr_array_sort(names, strings_compare);
     return g_steal_pointer(&names);
 }
 

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/limits.h"
 #include "base/stop.h"
+#include "base/strings.h"
 #include "control/pairs.h"
 
 #include <errno.h>

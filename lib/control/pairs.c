@@ -64,17 +64,3 @@ char *pairs_describe(const GPtrArray *pairs)
     }
     return g_string_free(g_string_append_c(text, '}'), false);
 }
-
-char *printable(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *line = g_string_new(NULL);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
-        gunichar c = g_utf8_get_char(next);
-        if (g_unichar_iscntrl(c))
-            g_string_append_printf(line, "\\x%02x", c);
-        else
-            g_string_append_unichar(line, c);
-    }
-    return g_string_free(line, false);
-}

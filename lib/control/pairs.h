@@ -37,6 +37,3 @@ char *pair_shown_value(const Pair *pair);
 
 /* {key=value, ...}, as SHOW PIPES has it. */
 char *pairs_describe(const GPtrArray *pairs);
-
-/* Text that can neither break a line nor steer a terminal. */
-char *printable(const char *text);

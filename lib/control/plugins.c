@@ -1,6 +1,7 @@
 #include "control/plugins.h"
 
 #include "base/io.h"
+#include "base/strings.h"
 #include "cli/options.h"
 #include "control/home.h"
 
@@ -35,11 +36,6 @@ const Builtin *builtin_find(const char *name)
     return NULL;
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *plugins_list(const char *lib_dir)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -50,7 +46,7 @@ GPtrArray *plugins_list(const char *lib_dir)
             g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_strings);
+    g_ptr_array_sort(names, strings_compare);
     return names;
 }
 

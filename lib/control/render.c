@@ -1,5 +1,6 @@
 #include "control/render.h"
 
+#include "base/strings.h"
 #include "control/log.h"
 #include "control/plugins.h"
 #include "control/table.h"

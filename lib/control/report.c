@@ -1,5 +1,7 @@
 #include "control/report.h"
 
+#include "base/strings.h"
+
 #include <jansson.h>
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
 #include "diff/report_text.h"
 
+#include "base/strings.h"
 #include "base/time_text.h"
 #include "text/number.h"
 
@@ -33,17 +34,10 @@ char *report_describe_counts(const uint64_t counts[FINDING_KINDS])
     return g_string_free(text, false);
 }
 
-/* Names and values may hold any byte, and must neither break the line nor steer the terminal. */
 static void append_printable(GString *text, const char *raw)
 {
-    g_autofree char *valid = g_utf8_make_valid(raw, -1);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
-        gunichar c = g_utf8_get_char(next);
-        if (g_unichar_iscntrl(c))
-            g_string_append_printf(text, "\\x%02x", c);
-        else
-            g_string_append_unichar(text, c);
-    }
+    g_autofree char *shown = printable(raw);
+    g_string_append(text, shown);
 }
 
 static void append_points(GString *text, uint64_t count, TimeRange times, Precision precision)

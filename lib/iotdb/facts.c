@@ -1,5 +1,6 @@
 #include "iotdb/facts.h"
 
+#include "base/strings.h"
 #include "iotdb/endpoint.h"
 #include "iotdb/session.h"
 #include "iotdb/show.h"
@@ -60,6 +61,7 @@ bool facts_learn(Connection *connection, ServerFacts *facts, GError **error)
         return fail(error, PIPE_ERROR_DATA, "%s: its time precision is none of ms, us and ns", connection->name);
 
     facts->endpoints = endpoint_names(connection->login->address, connection->endpoint);
+    qsort((void *)facts->endpoints, g_strv_length(facts->endpoints), sizeof *facts->endpoints, strings_compare);
     return read_cluster_id(connection, &facts->cluster_id, error) && read_partitioning(connection, facts, error);
 }
 
@@ -69,6 +71,11 @@ void facts_clear(ServerFacts *facts)
     g_free(facts->cluster_id);
     g_strfreev(facts->endpoints);
     *facts = (ServerFacts){ 0 };
+}
+
+char *facts_identity(const ServerFacts *facts)
+{
+    return facts->cluster_id ? g_strdup(facts->cluster_id) : g_strjoinv(",", facts->endpoints);
 }
 
 bool facts_confirm(Connection *connection, const ServerFacts *facts, GError **error)

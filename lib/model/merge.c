@@ -101,6 +101,12 @@ static size_t first_deletion(const GArray *deleted, int64_t time)
     return low;
 }
 
+TimeRange deleted_from(const GArray *deleted, int64_t time)
+{
+    size_t first = deleted ? first_deletion(deleted, time) : 0;
+    return deleted && first < deleted->len ? g_array_index(deleted, TimeRange, first) : TIME_RANGE_EMPTY;
+}
+
 static const GArray *deletions_of(const Span *span, const char *column)
 {
     return span->deletions ? span->deletions(span, column) : NULL;
@@ -186,9 +192,7 @@ static bool is_copyable(Merge *merge, const Span *span, Points *points)
         const GArray *deleted = deletions_of(span, column->name);
         for (size_t p = column->pages->len; p-- > 0;) {
             Page *page = page_at(column->pages, p);
-            TimeRange times = page->statistics.times, hit = TIME_RANGE_EMPTY;
-            if (deleted && first_deletion(deleted, times.first) < deleted->len)
-                hit = g_array_index(deleted, TimeRange, first_deletion(deleted, times.first));
+            TimeRange times = page->statistics.times, hit = deleted_from(deleted, times.first);
 
             bool gone = !wanted || page->statistics.count == 0 || range_covers(hit, times);
             if (gone && points->time_pages)

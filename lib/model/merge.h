@@ -22,3 +22,6 @@ struct Span {
  * overlaps no other is kept whole across the ends of `range`. Memory is bounded by the spans that overlap at one
  * time. */
 bool merge_spans(GPtrArray *spans, const Rows *shape, TimeRange range, bool strict, Receiver *receiver, GError **error);
+
+/* Of normalized ranges, or NULL, the first that does not end before `time`; TIME_RANGE_EMPTY if there is none. */
+TimeRange deleted_from(const GArray *deleted, int64_t time);

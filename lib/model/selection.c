@@ -1,5 +1,6 @@
 #include "model/selection.h"
 
+#include "base/strings.h"
 #include "base/time_text.h"
 
 static bool add_patterns(GPtrArray *patterns, const char *const *texts, const char *option, GError **error)
@@ -212,11 +213,6 @@ bool selection_needs_precision(const Selection *selection)
            (selection->end && !time_text_is_integer(selection->end));
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static const char *path_text(gconstpointer pattern)
 {
     return pattern_text(pattern);
@@ -232,7 +228,7 @@ static void describe(GString *text, const char *option, const GPtrArray *pattern
     g_autoptr(GPtrArray) quoted = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < patterns->len; i++)
         g_ptr_array_add(quoted, g_shell_quote(spell(patterns->pdata[i])));
-    g_ptr_array_sort(quoted, compare_strings);
+    g_ptr_array_sort(quoted, strings_compare);
     for (size_t i = 0; i < quoted->len; i++)
         g_string_append_printf(text, "%s%s %s", text->len ? " " : "", option, (char *)quoted->pdata[i]);
 }

@@ -1,6 +1,6 @@
 #include "source/source.h"
 
-#include <stdlib.h>
+#include "iotdb/facts.h"
 
 static void clear_series(gpointer series)
 {
@@ -49,19 +49,13 @@ DeviceSeries *device_list_entry(GPtrArray *devices, const DeviceSeries *model)
     return last;
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void source_adopt_server(Source *source, const ServerFacts *facts)
 {
     source->precision = facts->precision;
     source->partitioning = facts->partitioning;
     source->cluster_id = g_strdup(facts->cluster_id);
     source->endpoints = g_strdupv(facts->endpoints);
-    qsort(source->endpoints, g_strv_length(source->endpoints), sizeof(char *), compare_strings);
-    source->identity = facts->cluster_id ? g_strdup(facts->cluster_id) : g_strjoinv(",", source->endpoints);
+    source->identity = facts_identity(facts);
 }
 
 void source_init(Source *source, const SourceOps *ops, const char *name)

@@ -337,16 +337,3 @@ GArray *mods_find(const Mods *mods, const Device *device, const char *measuremen
         ranges_normalize(search.found);
     return search.found;
 }
-
-TimeRange deleted_from(const GArray *deleted, int64_t time)
-{
-    size_t count = deleted ? deleted->len : 0, low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (g_array_index(deleted, TimeRange, middle).last < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < count ? g_array_index(deleted, TimeRange, low) : TIME_RANGE_EMPTY;
-}

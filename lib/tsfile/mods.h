@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "model/device.h"
+#include "model/merge.h"
 
 typedef struct Mods Mods;
 
@@ -31,6 +32,3 @@ GArray *mods_find(const Mods *mods, const Device *device, const char *measuremen
 
 /* Whether every record applies to a chunk at that offset. */
 bool mods_all_reach(const Mods *mods, uint64_t chunk_offset);
-
-/* Of a result of mods_find(), the first range that does not end before `time`; TIME_RANGE_EMPTY if there is none. */
-TimeRange deleted_from(const GArray *deleted, int64_t time);

@@ -1,5 +1,6 @@
 /* iotdb:// vets each frame, fits it to the target, and hands it to the lanes. */
 #include "base/limits.h"
+#include "iotdb/facts.h"
 #include "iotdb/pulse.h"
 #include "model/path.h"
 #include "sink/iotdb/catalog/queue.h"
@@ -295,21 +296,6 @@ static void iotdb_free(Sink *self)
     g_free(sink);
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static char *identify(const ServerFacts *facts)
-{
-    if (facts->cluster_id)
-        return g_strconcat("iotdb:", facts->cluster_id, NULL);
-    g_auto(GStrv) endpoints = g_strdupv(facts->endpoints);
-    qsort((void *)endpoints, g_strv_length(endpoints), sizeof *endpoints, compare_strings);
-    g_autofree char *joined = g_strjoinv(",", endpoints);
-    return g_strconcat("iotdb:", joined, NULL);
-}
-
 /* Small enough for the server's frames, and for a rate limit to be kept from second to second. */
 static size_t choose_request_bytes(const Target *target, const ServerFacts *facts)
 {
@@ -359,8 +345,9 @@ Sink *iotdb_sink_open(const char *address, const SinkOptions *options, GError **
         return NULL;
 
     IotdbSink *sink = g_new0(IotdbSink, 1);
+    g_autofree char *identity = facts_identity(server_facts(server));
     sink->sink =
-        (Sink){ .ops = &OPS, .name = g_strdup(server_name(server)), .identity = identify(server_facts(server)) };
+        (Sink){ .ops = &OPS, .name = g_strdup(server_name(server)), .identity = g_strconcat("iotdb:", identity, NULL) };
     g_mutex_init(&sink->target.flushing);
     sink->courier = courier_new(&sink->target, server);
     sink->schema = schema_new(server);

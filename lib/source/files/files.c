@@ -1,5 +1,6 @@
 #include "source/files.h"
 
+#include "base/strings.h"
 #include "source/files/folder.h"
 #include "source/files/inputs.h"
 #include "source/files/store.h"
@@ -158,11 +159,6 @@ static bool settle_times(FilesSource *self, Precision given, GError **error)
     return true;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void settle_identity(FilesSource *self)
 {
     const GPtrArray *inputs = self->inputs.all;
@@ -177,7 +173,7 @@ static void settle_identity(FilesSource *self)
         cluster_id = own;
         g_ptr_array_add(paths, input->path);
     }
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, strings_compare);
     Source *source = &self->store.source;
     source->cluster_id = one_cluster ? g_strdup(cluster_id) : NULL;
     source->identity = one_cluster && whole_nodes ? g_strdup(cluster_id) : g_strjoinv(",", (char **)paths->pdata);
