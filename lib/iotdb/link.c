@@ -65,6 +65,15 @@ static void set_option(int fd, int level, int name, int value)
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
+static void tune(int fd)
+{
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, VANISHED_AFTER_MS);
+}
+
 static bool connect_to(Link *link, const AddressInfo *answer, int64_t timeout_ms, GError **error)
 {
     if (link->fd >= 0)
@@ -81,11 +90,7 @@ static bool connect_to(Link *link, const AddressInfo *answer, int64_t timeout_ms
     if (cause)
         return fail(error, PIPE_ERROR_UNREACHABLE, "%s", g_strerror(cause));
 
-    set_option(link->fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(link->fd, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(link->fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEP_ALIVE_IDLE_SECONDS);
-    set_option(link->fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEP_ALIVE_INTERVAL_SECONDS);
-    set_option(link->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, VANISHED_AFTER_MS);
+    tune(link->fd);
     link->endpoint = endpoint_name(answer);
     return true;
 }
@@ -188,7 +193,7 @@ static bool explain_handshake(Link *link, const char *host, const GError *fault,
     return fail(error, fault->code, "TLS handshake: %s; " TRY_PLAIN, fault->message);
 }
 
-static bool start_tls(Link *link, SSL_CTX *context, const char *host, GError **error)
+static void prepare_tls(Link *link, SSL_CTX *context)
 {
     static GOnce writer = G_ONCE_INIT;
     BIO *out = BIO_new(g_once(&writer, quiet_writer_new, NULL));
@@ -198,7 +203,11 @@ static bool start_tls(Link *link, SSL_CTX *context, const char *host, GError **e
     SSL_set_bio(link->tls, BIO_new_socket(link->fd, BIO_NOCLOSE), out);
     SSL_set_read_ahead(link->tls, 1);
     SSL_set_mode(link->tls, SSL_MODE_ENABLE_PARTIAL_WRITE);
+}
 
+static bool start_tls(Link *link, SSL_CTX *context, const char *host, GError **error)
+{
+    prepare_tls(link, context);
     g_autofree char *name = g_strndup(host, strcspn(host, "%"));
     bool named = g_hostname_is_ip_address(name)
                      ? X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(link->tls), name)
@@ -223,6 +232,23 @@ Link *link_open(const Node *node, SSL_CTX *tls, Watch *watch, GError **error)
     if (!connect_to_any(link, node, error) || (tls && !start_tls(link, tls, node->host, error)))
         return NULL;
     return g_steal_pointer(&link);
+}
+
+Link *link_adopt(int fd, Watch *watch)
+{
+    Link *link = g_new(Link, 1);
+    *link = (Link){ .fd = fd, .watch = watch };
+    tune(fd);
+    return link;
+}
+
+bool link_accept_tls(Link *link, SSL_CTX *tls, GError **error)
+{
+    prepare_tls(link, tls);
+    for (int result; (result = SSL_accept(link->tls)) != 1;)
+        if (!await_tls(link, result, LINK_SETUP_TIMEOUT_MS, error))
+            return fail_within(error, "TLS handshake");
+    return true;
 }
 
 void link_free(Link *link)

@@ -22,6 +22,11 @@ typedef struct Link Link;
 
 /* Tries each of the node's addresses. With `tls`, the peer is verified before this returns. `watch` must outlive it. */
 Link *link_open(const Node *node, SSL_CTX *tls, Watch *watch, GError **error);
+
+/* The serving end: takes over a connection that was accepted, and does not block. TLS is begun in a second step. */
+Link *link_adopt(int fd, Watch *watch);
+bool link_accept_tls(Link *link, SSL_CTX *tls, GError **error);
+
 void link_free(Link *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
 

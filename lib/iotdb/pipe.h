@@ -5,12 +5,21 @@
 #include "iotdb/connection.h"
 
 typedef enum {
+    REQUEST_TABLET = 3,
     REQUEST_PIECE = 4,
     REQUEST_SEAL = 5,
     REQUEST_TABLETS = 6,
+    REQUEST_PIECE_WITH_MODS = 8,
+    REQUEST_SEAL_WITH_PARAMETERS = 9,
+    REQUEST_NAMED_TABLET = 11, /* a database follows each tablet */
+    REQUEST_NAMED_TABLETS = 13,
+    REQUEST_CONFIG_HANDSHAKE = 50,
     REQUEST_HANDSHAKE = 51,
     REQUEST_PLAN_NODE = 100,
-    REQUEST_COMPRESSED = 300
+    REQUEST_SCHEMA_PIECE = 101,
+    REQUEST_CONFIG_PIECE = 201,
+    REQUEST_COMPRESSED = 300,
+    REQUEST_SLICE = 400
 } RequestType;
 
 /* At least what Thrift adds to a body. */

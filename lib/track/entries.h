@@ -14,6 +14,9 @@ typedef enum {
     /* These have no time. */
     ENTRY_ITEM = 'c',        /* the name of an item of the catalogue */
     ENTRY_ITEM_INTENT = 'd', /* run, number */
+    ENTRY_POSITION = 'k',    /* in a listener's spool */
+    ENTRY_RECEIVED = 'l',    /* a series that a listener has passed on */
+    ENTRY_KNOWN = 'm',       /* a kind and a name: anything else that it has */
     ENTRY_NOTE = 'n'         /* the name of an item; the sink's own */
 } EntryKind;
 

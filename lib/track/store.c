@@ -146,6 +146,19 @@ TrackStore *track_store_open(const char *path, GError **error)
     return g_steal_pointer(&store);
 }
 
+bool track_store_peek(const char *path, TrackStore **store, GError **error)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || file.st_size == 0)
+        return true;
+    g_autoptr(TrackStore) opened = connect_to(path, path, error);
+    bool blank;
+    if (!opened || !check_format(opened, &blank, error) || (!blank && !prepare(opened, error)))
+        return false;
+    *store = blank ? NULL : g_steal_pointer(&opened);
+    return true;
+}
+
 static bool copy_from(TrackStore *store, const char *path, bool *blank, GError **error)
 {
     g_autoptr(TrackStore) original = connect_to(path, path, error);

@@ -16,6 +16,9 @@ TrackStore *track_store_open(const char *path, GError **error);
 /* A copy that nobody else sees and that goes when it is freed; empty if `path` is NULL or missing. */
 TrackStore *track_store_open_private(const char *path, GError **error);
 
+/* The file itself, to read while another process writes it. `store` stays NULL if that has not begun. */
+bool track_store_peek(const char *path, TrackStore **store, GError **error);
+
 void track_store_free(TrackStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrackStore, track_store_free)
 

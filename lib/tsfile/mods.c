@@ -202,6 +202,15 @@ bool mods_read_record(Mods *mods, Cursor *in, GError **error)
     return in->broken || !mods || mods_add_pattern(mods, pattern, times, error);
 }
 
+Mods *mods_read_records(Cursor *in, int64_t count, GError **error)
+{
+    g_autoptr(Mods) mods = mods_new();
+    for (size_t left = cursor_count(in, count, 1); left > 0 && !in->broken; left--)
+        if (!mods_read_record(mods, in, error))
+            return NULL;
+    return !in->broken || fail(error, PIPE_ERROR_DATA, "a deletion is malformed") ? g_steal_pointer(&mods) : NULL;
+}
+
 /* A damaged length also runs past the end, but the name then takes in later records, and their zero bytes. */
 static bool is_cut_short(Cursor record)
 {

@@ -20,6 +20,9 @@ bool mods_parse_text(Mods *mods, Bytes contents, GError **error);
 /* Reads one binary record, and adds it unless `mods` is NULL. One that is cut short only breaks the cursor. */
 bool mods_read_record(Mods *mods, Cursor *in, GError **error);
 
+/* The `count` records that a request holds, which must be whole. */
+Mods *mods_read_records(Cursor *in, int64_t count, GError **error);
+
 bool mods_add_pattern(Mods *mods, const char *pattern, TimeRange times, GError **error);
 
 /* How many records there are; they are numbered from 0. */
