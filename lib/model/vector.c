@@ -64,8 +64,10 @@ void vector_append(Vector *to, const Vector *from, size_t start, size_t count)
 
 size_t vector_count_present(const Vector *vector, size_t start, size_t count)
 {
-    size_t present = 0;
-    for (size_t row = start; row < start + count; row++)
+    size_t present = 0, row = start;
+    for (; row + 8 <= start + count; row += 8) /* the product adds up the eight bytes in its top one */
+        present += load_be64(vector->present + row) * 0x0101010101010101 >> 56;
+    for (; row < start + count; row++)
         present += vector->present[row];
     return present;
 }

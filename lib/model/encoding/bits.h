@@ -36,14 +36,28 @@ static inline void bits_finish(const BitReader *bits, Cursor *in)
 
 uint64_t bits_peek_near_end(const uint8_t *data, size_t size, uint64_t position);
 
+#define BITS_PEEK_BYTES 9
+
+/* How many fields of up to `most` bits can surely be read with bits_peek_within(). */
+static inline size_t bits_fields_within(const BitReader *bits, unsigned most)
+{
+    uint64_t end = bits->size > BITS_PEEK_BYTES ? (uint64_t)(bits->size - BITS_PEEK_BYTES) * 8 : 0;
+    return end > bits->position ? (end - bits->position) / most : 0;
+}
+
+static inline uint64_t bits_peek_within(const BitReader *bits)
+{
+    const uint8_t *next = bits->data + bits->position / 8;
+    unsigned shift = bits->position % 8;
+    return load_be64(next) << shift | (uint64_t)next[8] << shift >> 8;
+}
+
 /* The next 64 bits. */
 static inline uint64_t bits_peek(const BitReader *bits)
 {
-    uint64_t byte = bits->position / 8;
-    if (G_UNLIKELY(byte + 9 > bits->size))
+    if (G_UNLIKELY(bits->position / 8 + BITS_PEEK_BYTES > bits->size))
         return bits_peek_near_end(bits->data, bits->size, bits->position);
-    unsigned shift = bits->position % 8;
-    return load_be64(bits->data + byte) << shift | (uint64_t)bits->data[byte + 8] << shift >> 8;
+    return bits_peek_within(bits);
 }
 
 /* `size` is 0 to 64. */

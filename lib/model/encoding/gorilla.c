@@ -1,14 +1,25 @@
 /* GORILLA: the first value, then each one's XOR with the one before, and a sentinel as the last value. */
 #include "model/encoding/kinds.h"
 
+enum {
+    MOST_STEP_BITS = 2 + 6 + 6 + 64
+};
+
 G_ALWAYS_INLINE static inline void decode(Cursor *in, unsigned width, uint64_t sentinel, Cell *cells, size_t count)
 {
     BitReader bits = bits_over(in);
     XorWindow window = { 0 };
     uint64_t value = bits_read(&bits, width);
-    for (size_t i = 0; i < count; i++) {
-        cells[i] = value;
-        value ^= gorilla_read_step(&bits, &window, width);
+    Cell *end = cells + count;
+    for (size_t run; (run = MIN(bits_fields_within(&bits, MOST_STEP_BITS), (size_t)(end - cells))) > 0;) {
+        for (const Cell *stop = cells + run; cells < stop; cells++) {
+            *cells = value;
+            value ^= gorilla_read_step(&bits, &window, width, true);
+        }
+    }
+    for (; cells < end; cells++) {
+        *cells = value;
+        value ^= gorilla_read_step(&bits, &window, width, false);
     }
     bits_finish(&bits, in);
     /* Damage to any XOR carries through to the sentinel, so it serves as a checksum. */
@@ -45,9 +56,6 @@ G_ALWAYS_INLINE static inline void write_step(BitWriter *bits, XorWindow *window
 
 void gorilla_encode(DataType type, const Cell *cells, size_t count, GByteArray *out)
 {
-    enum {
-        MOST_STEP_BITS = 2 + 6 + 6 + 64
-    };
     unsigned width = word_bits(type);
     BitWriter bits = bits_begin(out, (count + 1) * MOST_STEP_BITS);
     XorWindow window = { 0 };

@@ -47,16 +47,18 @@ typedef struct {
     bool broken;
 } XorWindow;
 
-/* Reads one step of GORILLA and returns what the previous value is XORed with. */
-static inline uint64_t gorilla_read_step(BitReader *bits, XorWindow *window, unsigned width)
+/* Reads one step of GORILLA and returns what the previous value is XORed with. `within` is a constant, which says that
+ * the step is not near the end of the bytes. */
+G_ALWAYS_INLINE static inline uint64_t gorilla_read_step(BitReader *bits, XorWindow *window, unsigned width,
+                                                         bool within)
 {
-    uint64_t head = bits_peek(bits);
+    uint64_t head = within ? bits_peek_within(bits) : bits_peek(bits);
     if (head >> 63 == 0) {
         bits->position++;
         return 0;
     }
     bits->position += 2;
-    if (head >> 62 == 3) {
+    if (G_UNLIKELY(head >> 62 == 3)) {
         unsigned field = width == 64 ? 6 : 5;
         unsigned leading = head << 2 >> (64 - field);
         bits->position += 2 * field;
@@ -65,6 +67,12 @@ static inline uint64_t gorilla_read_step(BitReader *bits, XorWindow *window, uns
         window->broken |= leading + window->size > width;
     } else if (G_UNLIKELY(window->size == 0)) {
         window->broken = true;
+        return 0;
+    } else if (window->size <= 62) { /* it is all in the head */
+        bits->position += window->size;
+        return head << 2 >> (64 - window->size) << window->trailing;
     }
-    return bits_read(bits, window->size) << window->trailing;
+    uint64_t word = within ? bits_peek_within(bits) : bits_peek(bits);
+    bits->position += window->size;
+    return word >> (64 - window->size) << window->trailing;
 }

@@ -27,6 +27,9 @@ static size_t decode_block(Cursor *in, unsigned width, Cell *cells, size_t room)
     if (size == 0)
         for (size_t i = 1; i <= deltas; i++)
             cells[i] = value += base;
+    else if (size <= 57 && bits_fields_within(&bits, size) >= deltas) /* one load then holds a field */
+        for (size_t i = 1, bit = 0; i <= deltas; i++, bit += size)
+            cells[i] = value += base + (load_be64(bits.data + bit / 8) << bit % 8 >> (64 - size));
     else
         for (size_t i = 1; i <= deltas; i++)
             cells[i] = value += base + bits_read(&bits, size);
