@@ -7,7 +7,7 @@ WARM_UPS=${BENCH_WARM_UPS:-1}
 DEVICES=${BENCH_DEVICES:-100}
 ROWS=${BENCH_ROWS:-100000}
 T0=1704326400000
-MEMORY_GOAL_MIB=128
+MEMORY_LOG=memory.log
 
 start_servers() {
     SOURCE=$(iotdb-server start source --stock --heap 4g --owner $$)
@@ -36,18 +36,34 @@ empty_target() {
     sync --file-system . # or the next run pays for writing out this one
 }
 
-# expect_points COUNT PATTERN: ends the benchmark unless the target holds that many.
-expect_points() {
-    local held
-    held=$(judge-run count "$TARGET" "$2")
-    ((held == $1)) && return
-    echo "bench: the target holds $held points under $2, not $1" >&2
+# expect ACTUAL EXPECTED WHAT: ends the benchmark unless they are equal.
+expect() {
+    [[ $1 == "$2" ]] && return
+    echo "bench: $1 $3, not $2" >&2
     exit 2
+}
+
+# expect_points COUNT PATTERN: the target holds that many.
+expect_points() {
+    expect "$(judge-run count "$TARGET" "$2")" "$1" "points under $2 at the target"
+}
+
+# points_in: of the stream on stdin.
+points_in() {
+    measured pipe-dump --format summary | sed -n 's/^points: //p'
+}
+
+# copy_plant_files FOLDER: the data set's TsFiles, as links that outlast a compaction at the source.
+copy_plant_files() {
+    local file number=0
+    for file in "$SOURCE_DATA"/datanode/data/sequence/root.plant/*/*/*.tsfile; do
+        ln "$file" "$1/$((++number)).tsfile"
+    done
 }
 
 # measured TOOL [ARGUMENT]...: runs it and notes its peak memory.
 measured() {
-    command time --quiet --append --output memory.log --format "$1 %M" "$@"
+    command time --quiet --append --output "$MEMORY_LOG" --format "$1 %M" "$@"
 }
 
 # seconds COMMAND...: prints how long it took.
@@ -102,11 +118,20 @@ report() {
     echo
 }
 
+# report_cost LABEL CONTESTANT BASELINE GOAL: its time, and how many times as long as the baseline's that was.
+report_cost() {
+    local ratio
+    ratio=$(calculate "${MEDIAN[$2]} / ${MEDIAN[$3]}")
+    printf '  %-24s %6.2f s  %-13s %5.2fx as long  goal at most %sx: %s\n' "$1" "${MEDIAN[$2]}" "(${SPREAD[$2]})" \
+        "$ratio" "$4" "$(verdict "$ratio <= $4")"
+}
+
+# report_memory GOAL-MIB
 report_memory() {
     local tool kib
-    [[ -f memory.log ]] || return 0
-    sort -k 1,1 -k 2,2nr memory.log | awk '!seen[$1]++' | while read -r tool kib; do
-        printf '  %-24s %6d MiB resident at most  goal under %d: %s\n' "$tool" $((kib / 1024)) "$MEMORY_GOAL_MIB" \
-            "$(verdict "$kib < $MEMORY_GOAL_MIB * 1024")"
+    [[ -f $MEMORY_LOG ]] || return 0
+    sort -k 1,1 -k 2,2nr "$MEMORY_LOG" | awk '!seen[$1]++' | while read -r tool kib; do
+        printf '  %-24s %6d MiB resident at most  goal under %d: %s\n' "$tool" $((kib / 1024)) "$1" \
+            "$(verdict "$kib < $1 * 1024")"
     done
 }

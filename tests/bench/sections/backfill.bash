@@ -15,9 +15,9 @@ copy() {
     extract "$@" | measured pipe-send "$TARGET_URL"
 }
 
-copy_by_four_tools() {
+copy_renamed() {
     extract --data-dir "$SOURCE_DATA" | measured pipe-filter --rename root.plant=root.site1 |
-        measured pipe-compress --compressor zstd | measured pipe-send "$TARGET_URL"
+        measured pipe-send "$TARGET_URL"
 }
 
 from_files() {
@@ -26,9 +26,9 @@ from_files() {
     expect_points "$points" 'root.plant.**'
 }
 
-renamed_and_compressed() {
+renamed() {
     empty_target
-    seconds copy_by_four_tools
+    seconds copy_renamed
     expect_points "$points" 'root.site1.**'
 }
 
@@ -38,27 +38,45 @@ by_query() {
     expect_points "$points" 'root.plant.**'
 }
 
-# job TITLE GOAL PATTERN [START END]
+ready_files() {
+    empty_target
+    judge-run time-push "$TARGET" --connections 2 ready/*.tsfile
+    expect_points "$points" 'root.plant.**'
+}
+
+# job TITLE FILES-GOAL QUERY-GOAL PATTERN [START END]: $rivals race too.
 job() {
-    local pattern=$3 range=() judge_range=() points
-    (($# == 3)) || range=(--start-time "$4" --end-time "$5") judge_range=(--start "$4" --end "$5")
+    local pattern=$4 range=() judge_range=() points
+    (($# == 4)) || range=(--start-time "$5" --end-time "$6") judge_range=(--start "$5" --end "$6")
     points=$(judge-run count "$SOURCE" "$pattern" "${judge_range[@]}")
 
     echo "$1: $points points"
-    race native from_files renamed_and_compressed by_query
+    race native by_query from_files "${rivals[@]}"
     report "IoTDB's pipe" native
+    report 'tspipe by query' by_query native ${3:+"$3"}
     report 'tspipe --data-dir' from_files native "$2"
-    report '  renamed, with zstd' renamed_and_compressed native
-    report 'tspipe by query' by_query native
-
-    # Not timed: this is for pipe-dump's memory.
-    extract --data-dir "$SOURCE_DATA" | measured pipe-dump --format summary | grep -x "points: $points" >/dev/null
+    printf '%s\t%s\t%s\n' "$1" "IoTDB's pipe" "${MEDIAN[native]}" "$1" 'tspipe by query' "${MEDIAN[by_query]}" \
+        "$1" 'tspipe --data-dir' "${MEDIAN[from_files]}" >>bars
 }
+
+mkdir ready
+copy_plant_files ready
+rivals=(renamed ready_files)
+job Everything 1.5 '' 'root.plant.**'
+report_cost '  with --rename' renamed from_files 1.15
+report 'the ready files, pushed' ready_files native
+report_cost '  tspipe --data-dir' from_files ready_files 1.3
+rm -r ready
 
 # An odd first row, so that the range cuts pages at both ends.
 first_row=$((ROWS * 12345 / 100000))
 last_row=$((first_row + ROWS / 2 - 1))
+rivals=()
+job 'Half of the times' 7 2.5 'root.plant.**' $((T0 + 1000 * first_row)) $((T0 + 1000 * last_row))
+job 'One line of ten' 10 2.5 'root.plant.line1.**'
 
-job Everything 1 'root.plant.**'
-job "Seconds $first_row to $last_row" 4 'root.plant.**' $((T0 + 1000 * first_row)) $((T0 + 1000 * last_row))
-job 'One line of ten' 6 'root.plant.line1.**'
+if [[ ${BENCH_CHART:-} ]]; then
+    # shellcheck disable=SC2154 # tests/bench/run sets it
+    "$bench/chart" "Seconds to copy $((DEVICES * ROWS * 10)) points, or part of them, on $(nproc) cores. Median of $RUNS." \
+        <bars >"$BENCH_CHART"
+fi

@@ -11,11 +11,13 @@ import java.util.concurrent.TimeoutException;
  */
 final class TimePipeJob {
     private static final long POLL_MS = 25;
-    private static final long PATIENCE_NS = 600_000_000_000L;
+    private static final long PATIENCE_NS = 1_800_000_000_000L;
 
     static void run(String[] words) throws Exception {
         Arguments arguments = new Arguments(words);
         TimeRange range = TimeRange.from(arguments);
+        String compressor = arguments.text("--compressor", "");
+        long relay = arguments.number("--through", 0);
         List<String> operands = arguments.operands(3, 3);
         Server source = new Server(operands.get(0));
         Server target = new Server(operands.get(1));
@@ -26,8 +28,9 @@ final class TimePipeJob {
             throw new IllegalArgumentException("no series matches " + pattern);
         }
         String times = range.isAll() ? "" : ", 'start-time'='" + range.start() + "', 'end-time'='" + range.end() + "'";
-        String create = "CREATE PIPE timed WITH SOURCE ('path'='%s'%s) WITH SINK ('node-urls'='127.0.0.1:%d')"
-            .formatted(pattern.replace("'", "''"), times, target.port);
+        String create = "CREATE PIPE timed WITH SOURCE ('path'='%s'%s) WITH SINK ('node-urls'='127.0.0.1:%d'%s)"
+            .formatted(pattern.replace("'", "''"), times, relay > 0 ? relay : target.port,
+                compressor.isEmpty() ? "" : ", 'compressor'='" + compressor + "'");
 
         long began = System.nanoTime();
         source.session.executeNonQueryStatement(create);

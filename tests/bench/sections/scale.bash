@@ -1,0 +1,103 @@
+# Ten times the points, and a million series, from files. Each job runs once at a tenth of the size and once in full.
+
+COPIES=${BENCH_COPIES:-10}
+SERIES=${BENCH_MANY_SERIES:-1000000}
+# Single runs of one job differ by about this much, so time within it of the data's growth is no sign of more.
+NOISE=1.25
+
+# The jobs read the folder $files, which holds $points points, and send to $sink.
+copying() {
+    measured pipe-extract "$files" | measured pipe-filter --rename root.big=root.site1 |
+        measured pipe-compress --compressor zstd | measured pipe-send "$sink"
+}
+
+checkpointed() {
+    measured pipe-extract "$files" --checkpoint scale.db | measured pipe-send "$sink" --checkpoint scale.db
+}
+
+repeating() {
+    expect "$(measured pipe-extract "$files" --checkpoint scale.db | points_in)" 0 'points sent again'
+}
+
+comparing() {
+    measured pipe-diff "$files" "$files"
+}
+
+summing_up() {
+    expect "$(measured pipe-extract "$files" | points_in)" "$points" 'points read'
+}
+
+empty_sink() {
+    rm -rf out scale.db*
+    [[ $sink == tsfile:* ]] || empty_target
+}
+
+expect_all() {
+    if [[ $sink == tsfile:* ]]; then
+        expect "$(pipe-extract out | points_in)" "$points" 'points written'
+    else
+        expect_points "$points" "$1"
+    fi
+}
+
+declare -A took
+# run_jobs FOLDER POINTS
+run_jobs() {
+    local files=$1 points=$2 job
+    for job in copying checkpointed repeating comparing summing_up; do
+        [[ $job != copying && $job != checkpointed ]] || empty_sink
+        took[$files $job]=$(seconds "$job")
+        [[ $job != copying ]] || expect_all 'root.site1.**'
+        [[ $job != checkpointed ]] || expect_all 'root.big.**'
+    done
+}
+
+# compare SMALL-POINTS LARGE-POINTS MEMORY-GOAL: of the folders "small" and "large", which it removes.
+compare() {
+    local MEMORY_LOG=scale.log job growth most
+    run_jobs small "$1"
+    run_jobs large "$2"
+    most=$(calculate "$NOISE * $2 / $1")
+    for job in copying checkpointed repeating comparing summing_up; do
+        growth=$(calculate "${took[large $job]} / ${took[small $job]}")
+        printf '  %-24s %6.2f s, then %6.2f s  %5.1fx  goal %dx, or %.1fx with noise: %s\n' "${job/_/ }" \
+            "${took[small $job]}" "${took[large $job]}" "$growth" $(($2 / $1)) "$most" "$(verdict "$growth <= $most")"
+    done
+    report_memory "$3"
+    empty_sink
+    rm -r small large scale.log
+}
+
+# add_copy FOLDER NUMBER: the benchmark's points, as those of other devices.
+add_copy() {
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path 'root.plant.**' |
+        pipe-filter --rename "root.plant=root.big.plant$2" | pipe-send "tsfile:$1"
+}
+
+each=$(judge-run count "$SOURCE" 'root.plant.**')
+add_copy small 1
+for ((copy = 1; copy <= COPIES; copy++)); do
+    add_copy large "$copy"
+done
+echo "From $each points to $((COPIES * each)), into the target"
+sink=$TARGET_URL compare "$each" $((COPIES * each)) 128
+
+# many_series FOLDER COUNT: two rows of ten sensors on each device, of which half are aligned.
+many_series() {
+    awk -v devices=$(($2 / 10)) -v start="$T0" 'BEGIN {
+        for (device = 0; device < devices; device++)
+            for (row = 0; row < 2; row++) {
+                printf "{\"device\":\"root.big.line%d.pump%d\",\"aligned\":%s,\"time\":%.0f,\"values\":{", device % 100,
+                    device, device % 2 ? "true" : "false", start + 1000 * row
+                for (sensor = 0; sensor < 10; sensor++)
+                    printf "\"s%d\":%.2f%s", sensor, 100 * rand(), sensor < 9 ? "," : "}}\n"
+            }
+    }' >rows.jsonl
+    pipe-extract jsonl:rows.jsonl --precision ms | pipe-send "tsfile:$1"
+    rm rows.jsonl
+}
+
+many_series small $((SERIES / 10))
+many_series large "$SERIES"
+echo "From $((SERIES / 10)) series to $SERIES, into TsFiles"
+sink=tsfile:out compare $((2 * SERIES / 10)) $((2 * SERIES)) 512
