@@ -59,28 +59,33 @@ static bool target_runs_ahead(const Side sides[SIDES], const GPtrArray *pairs)
     return false;
 }
 
-static GPtrArray *find_pairs(Walk *walk, GError **error)
+static bool survey_both(Walk *walk, Lots *lots, GError **error)
 {
     Comparison *comparison = walk->comparison;
     Side *sides = comparison->sides, *source = &sides[SIDE_SOURCE];
-    if (!sides_run(sides, survey, walk, error))
-        return NULL;
-    g_autoptr(GPtrArray) pairs = pairs_match(sides, &comparison->scope, walk->surveys, walk->period, error);
-    if (!pairs || !comparison->options->deletes || !target_runs_ahead(sides, pairs))
-        return g_steal_pointer(&pairs);
+    if (!sides_run(sides, survey, walk, error) || !lots_deal(lots, &comparison->scope, walk->surveys, error))
+        return false;
+    bool ahead = false;
+    for (unsigned lot = 0; comparison->options->deletes && lot < lots->count && !ahead; lot++) {
+        g_autoptr(GPtrArray) pairs = pairs_match(sides, lots, lot, walk->period, error);
+        if (!pairs)
+            return false;
+        ahead = target_runs_ahead(sides, pairs);
+    }
+    if (!ahead)
+        return true;
 
     /* A pipe may have brought the target rows that the source got after our look at it. Those must not be deleted. */
     walk->next[SIDE_SOURCE] = walk->period;
     walk->known[SIDE_SOURCE] = false;
-    if (!look(source, NULL, error) || !survey(source, walk, error))
-        return NULL;
-    return pairs_match(sides, &comparison->scope, walk->surveys, walk->period, error);
+    return look(source, NULL, error) && survey(source, walk, error) &&
+           lots_deal(lots, &comparison->scope, walk->surveys, error);
 }
 
-static bool compare_period(Walk *walk, GError **error)
+static bool compare_lot(const Walk *walk, const Lots *lots, unsigned lot, GError **error)
 {
     Comparison *comparison = walk->comparison;
-    g_autoptr(GPtrArray) pairs = find_pairs(walk, error);
+    g_autoptr(GPtrArray) pairs = pairs_match(comparison->sides, lots, lot, walk->period, error);
     if (!pairs)
         return false;
     g_autoptr(GPtrArray) lone = g_ptr_array_new(), shared = g_ptr_array_new();
@@ -93,6 +98,17 @@ static bool compare_period(Walk *walk, GError **error)
     }
     return compare_lone(comparison, lone, error) &&
            (comparison->options->quick ? compare_statistics : compare_digests)(comparison, shared, error);
+}
+
+static bool compare_period(Walk *walk, GError **error)
+{
+    g_auto(Lots) lots = { 0 };
+    if (!survey_both(walk, &lots, error))
+        return false;
+    for (unsigned lot = 0; lot < lots.count; lot++)
+        if (!compare_lot(walk, &lots, lot, error))
+            return false;
+    return true;
 }
 
 static bool compare_periods(Comparison *comparison, Span span, GError **error)

@@ -2,13 +2,15 @@
 
 #include "model/rename.h"
 
+#include <xxhash.h>
+
 /* We know a server's clock only roughly, so points that are about to expire count as expired. The edge moves in steps
  * of this too, which lets series share a statement. */
 #define EXPIRY_MARGIN_MS 5000
+#define LOT_SERIES 40000 /* of both sides together */
 
 typedef struct {
-    const Scope *scope;
-    bool ignores_databases;
+    const Lots *lots;
     GPtrArray *pairs;
     GHashTable *by_key;
 } Matching;
@@ -37,10 +39,10 @@ static bool lacks_databases(const GPtrArray *devices)
     return false;
 }
 
-static char *pair_key(const Matching *matching, const Device *device, const char *name)
+static char *pair_key(const Lots *lots, const Device *device, const char *name)
 {
     Device compared = *device;
-    if (matching->ignores_databases)
+    if (lots->ignores_databases)
         compared.database = NULL;
     g_autofree char *identity = device_identity(&compared);
     return g_strconcat(identity, ".", name, NULL);
@@ -72,9 +74,9 @@ static bool fill_half(Half *half, const DeviceSeries *entry, const Series *serie
 static bool match_source(Matching *matching, const DeviceSeries *entry, const Series *series, GError **error)
 {
     g_auto(SeriesName) image = { 0 };
-    if (!scope_find_image(matching->scope, entry->device, series->name, &image, error))
+    if (!scope_find_image(matching->lots->scope, entry->device, series->name, &image, error))
         return false;
-    g_autofree char *key = pair_key(matching, image.device, image.name);
+    g_autofree char *key = pair_key(matching->lots, image.device, image.name);
     Pair *pair = g_hash_table_lookup(matching->by_key, key);
     if (!pair) {
         pair = add_pair(matching, key);
@@ -85,11 +87,11 @@ static bool match_source(Matching *matching, const DeviceSeries *entry, const Se
 
 static bool match_target(Matching *matching, const DeviceSeries *entry, const Series *series, GError **error)
 {
-    g_autofree char *key = pair_key(matching, entry->device, series->name);
+    g_autofree char *key = pair_key(matching->lots, entry->device, series->name);
     Pair *pair = g_hash_table_lookup(matching->by_key, key);
     if (!pair) {
         g_auto(SeriesName) origin = { 0 };
-        if (!scope_find_origin(matching->scope, entry->device, series->name, &origin))
+        if (!scope_find_origin(matching->lots->scope, entry->device, series->name, &origin))
             return true;
         pair = add_pair(matching, key);
         pair->halves[SIDE_SOURCE].name = (SeriesName){ g_steal_pointer(&origin.device), g_steal_pointer(&origin.name) };
@@ -141,18 +143,55 @@ static void leave_out_expired(Pair *pair, const Side sides[SIDES], Span period)
     }
 }
 
-GPtrArray *pairs_match(const Side sides[SIDES], const Scope *scope, GPtrArray *const surveys[SIDES], Span period,
-                       GError **error)
+void lots_clear(Lots *lots)
+{
+    g_clear_pointer(&lots->numbers, g_byte_array_unref);
+}
+
+/* By the device at the target, which keeps the columns of an aligned one together. */
+static bool deal_device(Lots *lots, SideId id, const DeviceSeries *entry, GError **error)
+{
+    for (size_t i = 0; i < entry->series->len; i++) {
+        g_auto(SeriesName) image = { 0 };
+        if (id == SIDE_SOURCE &&
+            !scope_find_image(lots->scope, entry->device, series_at(entry, i)->name, &image, error))
+            return false;
+        g_autofree char *key = pair_key(lots, image.device ? image.device : entry->device, "");
+        put_u8(lots->numbers, (uint8_t)(XXH3_64bits(key, strlen(key)) % lots->count));
+    }
+    return true;
+}
+
+bool lots_deal(Lots *lots, const Scope *scope, GPtrArray *const surveys[SIDES], GError **error)
+{
+    size_t series = 0;
+    for (SideId id = 0; id < SIDES; id++)
+        for (size_t d = 0; d < surveys[id]->len; d++)
+            series += ((const DeviceSeries *)surveys[id]->pdata[d])->series->len;
+    bool source_is_bare = !renames_database(scope->renames, NULL) && lacks_databases(surveys[SIDE_SOURCE]);
+    lots_clear(lots);
+    *lots = (Lots){ scope, surveys, source_is_bare || lacks_databases(surveys[SIDE_TARGET]),
+                    (unsigned)MIN(series / LOT_SERIES, UINT8_MAX) + 1, g_byte_array_new() };
+
+    for (SideId id = 0; id < SIDES && lots->count > 1; id++)
+        for (size_t d = 0; d < surveys[id]->len; d++)
+            if (!deal_device(lots, id, surveys[id]->pdata[d], error))
+                return false;
+    return true;
+}
+
+GPtrArray *pairs_match(const Side sides[SIDES], const Lots *lots, unsigned lot, Span period, GError **error)
 {
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)pair_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    bool source_is_bare = !renames_database(scope->renames, NULL) && lacks_databases(surveys[SIDE_SOURCE]);
-    Matching matching = { scope, source_is_bare || lacks_databases(surveys[SIDE_TARGET]), pairs, by_key };
+    Matching matching = { lots, pairs, by_key };
+    const uint8_t *number = lots->numbers->data;
     for (SideId id = 0; id < SIDES; id++)
-        for (size_t d = 0; d < surveys[id]->len; d++) {
-            const DeviceSeries *entry = surveys[id]->pdata[d];
+        for (size_t d = 0; d < lots->surveys[id]->len; d++) {
+            const DeviceSeries *entry = lots->surveys[id]->pdata[d];
             for (size_t i = 0; i < entry->series->len; i++)
-                if (!(id == SIDE_SOURCE ? match_source : match_target)(&matching, entry, series_at(entry, i), error))
+                if ((lots->count == 1 || *number++ == lot) &&
+                    !(id == SIDE_SOURCE ? match_source : match_target)(&matching, entry, series_at(entry, i), error))
                     return NULL;
         }
     for (size_t i = 0; i < pairs->len; i++)

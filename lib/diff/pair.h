@@ -18,9 +18,22 @@ typedef struct {
     Span span; /* the period, without what either side's TTL hides */
 } Pair;
 
-/* A list that owns its pairs, which borrow from the surveys. */
-GPtrArray *pairs_match(const Side sides[SIDES], const Scope *scope, GPtrArray *const surveys[SIDES], Span period,
-                       GError **error);
+/* The surveys of a period, dealt into lots that are compared one after another, since a pair takes several times the
+ * memory of its two series. Both halves of a pair are in one lot. It borrows the scope and the surveys. */
+typedef struct {
+    const Scope *scope;
+    GPtrArray *const *surveys; /* SIDES of them */
+    bool ignores_databases;
+    unsigned count;
+    GByteArray *numbers; /* the lot of each series, in the order of the surveys */
+} Lots;
+
+bool lots_deal(Lots *lots, const Scope *scope, GPtrArray *const surveys[SIDES], GError **error);
+void lots_clear(Lots *lots);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lots, lots_clear)
+
+/* A list that owns the pairs of one lot, which borrow from the surveys. */
+GPtrArray *pairs_match(const Side sides[SIDES], const Lots *lots, unsigned lot, Span period, GError **error);
 
 static inline bool pair_has(const Pair *pair, SideId id)
 {
