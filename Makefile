@@ -125,7 +125,7 @@ demo: all
 	tests/demo
 
 bench: all
-	tests/bench/run
+	BENCH_CHART=docs/backfill.svg tests/bench/run
 
 C_FILES := $(sort $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null))
 TIDY_FILES ?= $(filter %.c %.cc,$(C_FILES))
