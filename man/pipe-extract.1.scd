@@ -174,6 +174,11 @@ pipe-extract iotdb://edge --follow --checkpoint live.db |
     pipe-send iotdb://cloud --checkpoint live.db
 ```
 
+```
+parallel 'pipe-extract iotdb://plant --shard {}/4 --checkpoint {}.db |
+    pipe-send iotdb://cloud --checkpoint {}.db' ::: 0 1 2 3
+```
+
 # SEE ALSO
 
 *tspipe*(7), *pipe-send*(1), *pipe-filter*(1), *tspipe-checkpoint*(5),

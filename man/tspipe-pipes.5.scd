@@ -127,6 +127,10 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 *path.exclusion*, *exclude-path*
 	Patterns of series to leave out.
 
+*shard*
+	I/N: only that part of the devices; see *tspipe*(7). filter-processor takes it
+	too.
+
 *start-time*, *history.start-time*; *end-time*, *history.end-time*
 	The first and the last time to carry, for the history and new rows alike.
 	Default: no bound.
@@ -217,7 +221,8 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 
 *compressor*
 	Any of snappy, gzip, lz4, zstd and lzma2, applied in that list's order.
-	Default: none.
+	For a *url* of file:, dense may come first; see *pipe-compress*(1). Default:
+	none.
 
 *compressor.zstd.level*
 	From -131072 to 22. Default: 3.

@@ -60,6 +60,19 @@ root.plant matches no series; root.plant.\*\* matches all below it. A node that
 IoTDB writes in backquotes only for being a number or having a hyphen may be
 typed without them. Any *--path* selects the tree model alone.
 
+# SHARDS
+
+*--shard* _I_/_N_ splits a job among _N_ pipes, numbered from 0. Each device is in
+exactly one shard, and stays there whatever is added: the shard is the XXH64 of
+its name, with the seed 0, modulo _N_. That name is the path as IoTDB prints it;
+or the table and the tags that are not null, parted by slashes. A shard that gets
+no device succeeds.
+
+Each shard needs a checkpoint of its own, which refuses any other _I_ or _N_.
+Series, attributes and deletes go with their device. Databases, templates and
+tables go with every shard, and TTLs and auth with shard 0 alone. *pipe-diff*
+takes a shard by the source's names.
+
 # TIMES
 
 [[ *Form*
@@ -161,6 +174,12 @@ Input past a limit is refused before memory is taken for it.
 :  64 KiB
 |  codecs in a chain
 :  8
+
+Memory does not grow with the number of points or partitions, but with the series
+and devices in one time partition. A million series, ten to a device, take under
+512 MiB in each tool, and *pipe-diff* about 600 bytes more for each series that
+differs. *--shard* divides that. At most a quarter of *ulimit -n* is used for the
+files of a source.
 
 # SEE ALSO
 

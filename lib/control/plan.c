@@ -1,6 +1,7 @@
 #include "control/plan.h"
 
 #include "base/time_text.h"
+#include "codec/codec.h"
 #include "control/parameters.h"
 #include "control/values.h"
 #include "model/scope.h"
@@ -91,7 +92,7 @@ static void add_options(Planner *planner, Invocation *stage, Part part)
         const char *given = value(planner, part, parameter->form.name);
         if (!given || !parameter->option || !(parameter->roles & role))
             continue;
-        if (parameter->kind == VALUE_PATTERNS || parameter->kind == VALUE_RENAMES)
+        if (parameter->kind == VALUE_PATTERNS || parameter->kind == VALUE_RENAMES || parameter->kind == VALUE_SHARD)
             add_each(planner, stage, parameter->option, value_split(given));
         else if (parameter->kind == VALUE_NAME_PATTERN || parameter->kind == VALUE_DATABASE)
             add_each(planner, stage, parameter->option, g_strdupv((char *[]){ (char *)given, NULL }));
@@ -363,6 +364,11 @@ static bool plan_sink(Planner *planner, GError **error)
     add_checkpoint(planner, stage);
     if (planner->bindings[PART_SINK].role == ROLE_NOTHING)
         return true;
+    const char *compressor = value(planner, PART_SINK, "compressor"), *url = value(planner, PART_SINK, "url");
+    CodecChain codecs = { 0 };
+    if (compressor && codec_chain_parse(&codecs, compressor, NULL) && codecs.dense &&
+        !(url && g_str_has_prefix(url, "file:")))
+        return refuse(planner, PART_SINK, "compressor", "only tspipe reads dense, so it needs a url of file:", error);
     double delay = number(planner, PART_SINK, "batch.max-delay-seconds",
                           number(planner, PART_SINK, "batch.max-delay-ms", 1000) / 1000);
     if (delay != 1)

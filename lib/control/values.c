@@ -221,6 +221,8 @@ static bool settle_special(const Parameter *parameter, char **value, const char 
         g_autofree char *name = database_name_parse(*value, error);
         return name;
     }
+    case VALUE_SHARD:
+        return shard_parse(&(Shard){ 0 }, *value, error);
     case VALUE_SCOPES:
         settle_list(value);
         return check_scopes(parameter, *value, error);

@@ -71,6 +71,8 @@ Selection *scope_target_selection(const Selection *selection, const GPtrArray *r
     g_auto(GStrv) path_texts = g_strv_builder_end(paths), excluded_texts = g_strv_builder_end(excluded);
     g_autoptr(Selection) images =
         selection_new((const char *const *)path_texts, (const char *const *)excluded_texts, NULL, NULL, NULL, error);
+    if (images && renames->len == 0) /* a new name may fall into any shard */
+        images->shard = selection->shard;
     return images && add_table_images(images, selection, renames, error) ? g_steal_pointer(&images) : NULL;
 }
 
@@ -107,7 +109,10 @@ bool scope_find_origin(const Scope *scope, const Device *device, const char *nam
     bool counts_unmoved = !scope->source_devices || g_hash_table_contains(scope->source_devices, identity);
     if (device->table) {
         *origin = (SeriesName){ find_table_origin(scope, device, counts_unmoved), g_strdup(name) };
-        return origin->device;
+        if (origin->device && shard_has_device(scope->selection->shard, origin->device))
+            return true;
+        series_name_clear(origin);
+        return false;
     }
 
     g_autoptr(GPtrArray) origins = renames_origins(scope->renames, path);

@@ -176,8 +176,9 @@ bool selection_reaches_below(const Selection *selection, const char *path)
 
 bool selection_reaches_device(const Selection *selection, const Device *device)
 {
-    return device->table ? selection_has_table(selection, device->database, device->table)
-                         : selection_reaches_below(selection, device->name);
+    return shard_has_device(selection->shard, device) &&
+           (device->table ? selection_has_table(selection, device->database, device->table)
+                          : selection_reaches_below(selection, device->name));
 }
 
 static bool any_matches(const GPtrArray *patterns, const Device *device, const char *measurement)
@@ -190,6 +191,8 @@ static bool any_matches(const GPtrArray *patterns, const Device *device, const c
 
 bool selection_has_series(const Selection *selection, const Device *device, const char *measurement)
 {
+    if (!shard_has_device(selection->shard, device))
+        return false;
     if (device->table)
         return selection_has_table(selection, device->database, device->table);
     return !path_is_internal(device->name) &&
@@ -240,12 +243,16 @@ char *selection_describe_paths(const Selection *selection)
     describe(text, "--exclude-path", selection->excluded, path_text);
     describe(text, "--database-name", selection->databases, name_text);
     describe(text, "--table-name", selection->tables, name_text);
+    if (!shard_is_whole(selection->shard))
+        g_string_append_printf(text, "%s--shard %u/%u", text->len ? " " : "", selection->shard.index,
+                               selection->shard.count);
     return g_string_free(text, false);
 }
 
 bool selection_fail_unmatched(const Selection *selection, const char *source, GError **error)
 {
-    g_autofree char *patterns = selection_describe_paths(selection);
+    Selection whole = selection_unsharded(selection);
+    g_autofree char *patterns = selection_describe_paths(&whole);
     const char *advice = "";
     if (selection->paths->len == 0)
         advice = "; these are regular expressions for whole names, such as 'plant.*'";

@@ -4,6 +4,7 @@
 #include "base/time.h"
 #include "model/device.h"
 #include "model/path.h"
+#include "model/shard.h"
 
 typedef struct {
     char *text;
@@ -14,6 +15,7 @@ typedef struct {
     /* Without paths, databases and tables, both models are selected whole. With any, a model that has none is not. */
     GPtrArray *paths, *excluded;   /* of Pattern */
     GPtrArray *databases, *tables; /* of NamePattern */
+    Shard shard;                   /* of the devices that the patterns select */
     char *start, *end, *zone;      /* as typed, or NULL */
     bool strict;                   /* false lets whole pages through at the ends of the time range */
     int64_t made_at;               /* Unix microseconds: what relative times count from */
@@ -27,6 +29,14 @@ bool selection_add_tables(Selection *selection, const char *const *databases, co
                           GError **error);
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* The same for all shards together. It borrows the members. */
+static inline Selection selection_unsharded(const Selection *selection)
+{
+    Selection whole = *selection;
+    whole.shard = (Shard){ 0 };
+    return whole;
+}
 
 /* False if it selects both models whole, but for the excluded paths. */
 bool selection_has_patterns(const Selection *selection);
@@ -59,5 +69,5 @@ bool selection_needs_precision(const Selection *selection);
 /* Fails with PIPE_ERROR_NO_INPUT, for a source in which its patterns match nothing. */
 bool selection_fail_unmatched(const Selection *selection, const char *source, GError **error);
 
-/* The patterns as options, in a fixed order; empty if there are none. */
+/* The patterns and the shard as options, in a fixed order; empty if there are none. */
 char *selection_describe_paths(const Selection *selection);

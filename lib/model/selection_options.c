@@ -9,6 +9,8 @@ const Option selection_options[] = {
       .help = "Select the databases of the table model whose whole name matches, such as 'plant.*'. Repeats." },
     { "table-name", OPTION_LIST, offsetof(SelectionArguments, tables), "REGEX",
       .help = "Select the tables whose whole name matches. Repeats." },
+    { "shard", OPTION_TEXT, offsetof(SelectionArguments, shard), "I/N",
+      .help = "Select only the devices of part I, from 0, of N disjoint parts. A device never changes its part." },
     { "start-time", OPTION_TEXT, offsetof(SelectionArguments, start), "TIME",
       .help = "The first time to select: ISO 8601, an integer in the source's precision, or a form such as -7d or "
               "yesterday." },
@@ -25,7 +27,8 @@ Selection *selection_from_arguments(const SelectionArguments *arguments, GError 
 {
     g_autoptr(Selection) selection =
         selection_new(arguments->paths, arguments->excluded, arguments->start, arguments->end, arguments->zone, error);
-    if (!selection || !selection_add_tables(selection, arguments->databases, arguments->tables, error))
+    if (!selection || !selection_add_tables(selection, arguments->databases, arguments->tables, error) ||
+        (arguments->shard && !shard_parse(&selection->shard, arguments->shard, error)))
         return NULL;
     selection->strict = arguments->strict;
     return g_steal_pointer(&selection);

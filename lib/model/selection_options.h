@@ -6,7 +6,7 @@
 
 typedef struct {
     const char **paths, **excluded, **databases, **tables;
-    const char *start, *end, *zone;
+    const char *shard, *start, *end, *zone;
     bool strict;
 } SelectionArguments;
 

@@ -49,6 +49,7 @@ static void test_source_parameters(void)
         { "", "/t/pipe-extract iotdb://a --retry-seconds inf --follow --checkpoint /h/pipes/p/checkpoint-0.db |" },
         { "'database-name'='a{1,2}' 'source.table'='t.*'", "db --database-name 'a{1,2}' --table-name 't.*' |" },
         { "'capture.table'='false'", "db --path 'root.**' |" },
+        { "'shard'='1/4'", "--shard 1/4 |" },
         { "'capture.tree'='false'", "db --database-name '.*' |" },
         { "'capture.tree'='true' 'table-name'='t'", "db --path 'root.**' --table-name t |" },
         { "'url'='/files' 'default-database'='plant'", "--database plant |" },
@@ -107,6 +108,7 @@ static void test_sink_parameters(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_runs("", cases[i][0], cases[i][1]);
+    assert_runs("'mode.snapshot'='true'", "'url'='file:/day.pipe' 'compressor'='dense'", "--compressor dense");
 }
 
 static void test_refusals(void)
@@ -117,6 +119,8 @@ static void test_refusals(void)
         { "'compressor'='lz4'", TO_B, "*compressor is a key of the sink, not of the source" },
         { "", TO_B "'format'='tabelt'", "line 3, column 30: format takes *did you mean tablet?" },
         { "", TO_B "'compressor'='zip'", "*compressor: *zip*" },
+        { "", TO_B "'compressor'='dense'", "*compressor: only tspipe reads dense*" },
+        { "'shard'='4/4'", TO_B, "*0/4 to 3/4*" },
         { "", TO_B "'compressor.zstd.level'='23'", "*-131072 to 22*" },
         { "", TO_B "'pasword'='hunter2'", "*did you mean password?" },
         { "", TO_B "'password=hunter2'=''", "*a key is made of*" },
@@ -160,6 +164,7 @@ static void test_what_keeps_progress(void)
     g_assert_false(starts_over("'start-time'='5' 'inclusion'='all' 'user'='ann'",
                                "'node-urls'='c:1,b:1' 'compressor'='lz4' 'password'='x'"));
     g_assert_true(starts_over("'path'='root.a.**'", TO_B));
+    g_assert_true(starts_over("'shard'='0/2'", TO_B));
     g_assert_true(starts_over("'table-name'='t'", TO_B));
     g_assert_true(starts_over("'url'='iotdb://z'", TO_B));
     g_assert_true(starts_over("", "'node-urls'='b:2'"));

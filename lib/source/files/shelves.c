@@ -18,10 +18,11 @@ void store_begin_look(Store *store)
     g_hash_table_remove_all(oldest);
 }
 
-/* Reads the whole index of the selected devices. */
+/* Reads the whole index of the selected devices; until a series has matched, of the other shards' too. */
 static bool scan_file(Store *store, StoredFile *file, TimeRange *times, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, store->selection, store->database);
+    Selection selection = store->source.matched ? *store->selection : selection_unsharded(store->selection);
+    g_autoptr(Snapshot) snapshot = snapshot_new(store->pool, &selection, store->database);
     if (!snapshot_add(snapshot, file, error))
         return false;
     for (size_t h = 0; h < snapshot->holdings->len; h++) {

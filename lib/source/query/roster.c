@@ -43,6 +43,8 @@ static void enrol(const CatalogSeries *listed, void *context)
 {
     Roster *roster = context;
     g_autoptr(Device) device = device_new_tree(listed->device);
+    Selection whole = selection_unsharded(roster->selection);
+    roster->matched = roster->matched || (!listed->view && selection_has_series(&whole, device, listed->name));
     if (!selection_has_series(roster->selection, device, listed->name))
         return;
     g_autofree char *path = device_series_name(device, listed->name);

@@ -12,6 +12,7 @@ typedef struct {
     size_t members;
     unsigned listing;
     bool alignment_unknown;
+    bool matched; /* the patterns have matched a series, of any shard */
 } Roster;
 
 typedef struct {
