@@ -6,6 +6,7 @@
 
 #define DATABASE_MARK "database:"
 #define TABLE_MARK "table:"
+#define MOST_DESCRIBED 20
 
 static const char *find_equals_sign(const char *text, char quote)
 {
@@ -18,7 +19,7 @@ static const char *find_equals_sign(const char *text, char quote)
 }
 
 /* People write the paths as they write patterns, so root.a.** is taken for root.a. */
-static char *parse_side(const char *text, size_t length, GError **error)
+char *rename_path_parse(const char *text, size_t length, GError **error)
 {
     g_autofree char *side = g_strstrip(g_strndup(text, length));
     if (g_str_has_suffix(side, ".**"))
@@ -26,18 +27,39 @@ static char *parse_side(const char *text, size_t length, GError **error)
     return path_parse(side, error);
 }
 
+/* Sets `place` to where the first `length` bytes of `old` are, or would go. */
+static bool find(const GPtrArray *renames, const char *old, size_t length, guint *place)
+{
+    guint low = 0, high = renames->len / 2;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (strncmp(renames->pdata[2 * middle], old, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *place = 2 * low;
+    const char *found = *place < renames->len ? renames->pdata[*place] : NULL;
+    return found && strncmp(found, old, length) == 0 && !found[length];
+}
+
 /* False if `old` has a new name already. */
 static bool insert(GPtrArray *renames, const char *mark, const char *old, const char *new)
 {
     g_autofree char *key = g_strconcat(mark, old, NULL);
-    guint place = 0;
-    while (place < renames->len && strcmp(renames->pdata[place], key) < 0)
-        place += 2;
-    if (place < renames->len && strcmp(renames->pdata[place], key) == 0)
+    guint place;
+    if (find(renames, key, strlen(key), &place))
         return false;
     g_ptr_array_insert(renames, (gint)place, g_strconcat(mark, new, NULL));
     g_ptr_array_insert(renames, (gint)place, g_steal_pointer(&key));
     return true;
+}
+
+bool renames_add(GPtrArray *renames, const char *old, const char *new, GError **error)
+{
+    if (path_is_internal(new))
+        return fail(error, PIPE_ERROR_USAGE, "%s belongs to the server", new);
+    return insert(renames, "", old, new) || fail(error, PIPE_ERROR_USAGE, "%s is renamed twice", old);
 }
 
 static bool add_rename(GPtrArray *renames, const char *text, GError **error)
@@ -45,13 +67,9 @@ static bool add_rename(GPtrArray *renames, const char *text, GError **error)
     const char *equals = find_equals_sign(text, '`');
     if (!equals)
         return fail(error, PIPE_ERROR_USAGE, "'%s': write OLD=NEW, such as root.plant=root.site1", text);
-    g_autofree char *old = parse_side(text, (size_t)(equals - text), error);
-    g_autofree char *new = old ? parse_side(equals + 1, strlen(equals + 1), error) : NULL;
-    if (!new)
-        return false;
-    if (path_is_internal(new))
-        return fail(error, PIPE_ERROR_USAGE, "'%s': %s belongs to the server", text, new);
-    return insert(renames, "", old, new) || fail(error, PIPE_ERROR_USAGE, "'%s': %s is renamed twice", text, old);
+    g_autofree char *old = rename_path_parse(text, (size_t)(equals - text), error);
+    g_autofree char *new = old ? rename_path_parse(equals + 1, strlen(equals + 1), error) : NULL;
+    return new && (renames_add(renames, old, new, error) || fail_within(error, "'%s'", text));
 }
 
 GPtrArray *renames_parse(const char *const *texts, GError **error)
@@ -67,13 +85,16 @@ GPtrArray *renames_parse(const char *const *texts, GError **error)
 
 char *renames_apply(const GPtrArray *renames, const char *path)
 {
-    /* They are sorted, so a longer path comes after its prefixes. */
-    for (size_t i = renames->len; i > 0; i -= 2) {
-        const char *old = renames->pdata[i - 2], *new = renames->pdata[i - 1];
-        if (path_is_within(path, old))
-            return strcmp(old, new) == 0 ? NULL : g_strconcat(new, path + strlen(old), NULL);
+    const char *new = NULL, *rest = path;
+    for (const char *end = path; *end; end += *end == '.') {
+        end += path_node_length(end);
+        guint place;
+        if (find(renames, path, (size_t)(end - path), &place)) {
+            new = g_str_equal(renames->pdata[place], renames->pdata[place + 1]) ? NULL : renames->pdata[place + 1];
+            rest = end;
+        }
     }
-    return NULL;
+    return new ? g_strconcat(new, rest, NULL) : NULL;
 }
 
 GPtrArray *renames_origins(const GPtrArray *renames, const char *path)
@@ -117,6 +138,10 @@ char *renames_describe(const GPtrArray *renames)
         g_autofree char *quoted = g_shell_quote(rename);
         g_string_append_printf(text, "%s--rename%s%.*s %s", i ? " " : "", mark ? "-" : "", mark ? (int)mark - 1 : 0,
                                old, quoted);
+    }
+    if (renames->len / 2 > MOST_DESCRIBED) {
+        g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+        g_string_printf(text, "--rename-file with the %u renames #%.16s", renames->len / 2, digest);
     }
     return g_string_free(text, false);
 }

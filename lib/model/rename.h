@@ -10,13 +10,17 @@
 /* Reads OLD=NEW texts, a NULL-ended list or NULL. Errors are PIPE_ERROR_USAGE. */
 GPtrArray *renames_parse(const char *const *texts, GError **error);
 
+/* The same in two steps: one side, then both. */
+char *rename_path_parse(const char *text, size_t length, GError **error);
+bool renames_add(GPtrArray *renames, const char *old, const char *new, GError **error);
+
 /* Where the series or device at `path` goes; NULL if it stays. */
 char *renames_apply(const GPtrArray *renames, const char *path);
 
 /* Every path that ends up at `path`, itself too if it stays: a list of owned strings. */
 GPtrArray *renames_origins(const GPtrArray *renames, const char *path);
 
-/* As options, in a fixed order. */
+/* As options, in a fixed order; many, by their digest. */
 char *renames_describe(const GPtrArray *renames);
 
 /* Renames of the table model are in the same array, under names that no path lies within. Those of databases and those

@@ -4,7 +4,8 @@
 #include "cli/options.h"
 
 typedef struct {
-    const char **paths, **databases, **tables;
+    const char **paths, **databases, **tables, **files;
+    const char *encoding;
 } RenameArguments;
 
 extern const Option rename_options[];

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/notice.h"
+#include "model/intervals.h"
 #include "model/reach.h"
 #include "model/rename.h"
 
@@ -16,7 +17,7 @@ struct Filter {
 
     TimeRange range;
     bool assuming_ms; /* the range is from dates, and the stream has no precision */
-    /* For each path that several series could end up at, by its hash: which of its origins has, from 1. */
+    /* From the hash of each path that was written to the one that it was, or to NULL if it stayed. */
     GHashTable *arrivals;
     GHashTable *table_arrivals; /* from each table that was written to the one that it was */
 };
@@ -52,18 +53,12 @@ static bool pass_header(Filter *filter, Header *header, StreamWriter *out, GErro
 /* Two series that land on one path would overwrite each other without a trace. */
 static bool check_collision(Filter *filter, const char *from, const char *to, GError **error)
 {
-    g_autoptr(GPtrArray) origins = renames_origins(filter->renames, to);
-    if (origins->len < 2)
-        return true;
-    gpointer key = (gpointer)(uintptr_t)XXH3_64bits(to, strlen(to));
-    guint origin;
-    g_ptr_array_find_with_equal_func(origins, from, g_str_equal, &origin);
-    guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(filter->arrivals, key));
-    g_hash_table_insert(filter->arrivals, key, GUINT_TO_POINTER(origin + 1));
-    if (earlier == 0 || earlier == origin + 1 || earlier > origins->len)
-        return true;
-    return fail(error, PIPE_ERROR_DATA, "--rename: %s and %s would both become %s", (char *)origins->pdata[earlier - 1],
-                from, to);
+    gpointer key = (gpointer)(uintptr_t)XXH3_64bits(to, strlen(to)), earlier;
+    if (!g_hash_table_lookup_extended(filter->arrivals, key, NULL, &earlier))
+        return g_hash_table_insert(filter->arrivals, key, from == to ? NULL : g_strdup(from));
+    const char *first = earlier ? earlier : to;
+    return g_str_equal(first, from) ||
+           fail(error, PIPE_ERROR_DATA, "--rename: %s and %s would both become %s", first, from, to);
 }
 
 /* Sets `moved` to the series' new path, or to NULL if it stays. */
@@ -176,7 +171,8 @@ static bool pass_points(Filter *filter, const Frame *frame, StreamWriter *out, G
 
 static bool pass_deletion(Filter *filter, Deletion *deletion, StreamWriter *out, GError **error)
 {
-    deletion_trim(deletion, filter->range);
+    if (!deletion_is_seek(deletion))
+        deletion_trim(deletion, filter->range);
     if (range_is_empty(deletion->times) ||
         !selection_has_series(filter->selection, deletion->device, deletion->measurement))
         return true;
@@ -259,10 +255,16 @@ static bool pass(Stage *self, Frame *frame, StreamWriter *out, GError **error)
     }
 }
 
+static void free_stage(Stage *self)
+{
+    filter_free((Filter *)self);
+}
+
 Filter *filter_new(const Selection *selection, const GPtrArray *renames)
 {
     Filter *filter = g_new(Filter, 1);
-    *filter = (Filter){ { pass }, selection, renames, .arrivals = g_hash_table_new(NULL, NULL) };
+    *filter = (Filter){ .stage = { pass, NULL, free_stage }, selection, renames };
+    filter->arrivals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     filter->table_arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return filter;
 }

@@ -8,7 +8,13 @@ static bool pass_unchanged(G_GNUC_UNUSED Stage *self, Frame *frame, StreamWriter
     return stream_write_frame(out, frame, error);
 }
 
-Stage stage_identity = { pass_unchanged };
+Stage stage_identity = { .pass = pass_unchanged };
+
+void stage_free(Stage *stage)
+{
+    if (stage && stage->free)
+        stage->free(stage);
+}
 
 bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error)
 {
@@ -29,7 +35,7 @@ bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecCha
         end_due = frame->kind == FRAME_END;
         if (frame->kind == FRAME_HEADER)
             stream_writer_set_codecs(out, codecs ? codecs : stream_reader_codecs(in));
-        if (!end_due && !stage->pass(stage, frame, out, error))
+        if (end_due ? stage->end && !stage->end(stage, out, error) : !stage->pass(stage, frame, out, error))
             return false;
     }
 }

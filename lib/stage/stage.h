@@ -10,7 +10,13 @@ typedef struct Stage Stage;
 struct Stage {
     /* Writes what becomes of a frame of any kind but an end. It may change the frame. */
     bool (*pass)(Stage *self, Frame *frame, StreamWriter *out, GError **error);
+    /* Writes what it has held back, before each stream's end. May be NULL. */
+    bool (*end)(Stage *self, StreamWriter *out, GError **error);
+    void (*free)(Stage *self); /* may be NULL */
 };
+
+void stage_free(Stage *stage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
 /* Passes every frame on as it is. */
 extern Stage stage_identity;

@@ -26,6 +26,9 @@ struct StreamWriter {
     CodecChain codecs;
     GByteArray *gathered; /* frames to be packed together */
     uint64_t first_gathered;
+
+    FrameFunc tap;
+    void *tap_context;
 };
 
 static const char magic[STREAM_MAGIC_SIZE + 1] = { STREAM_MAGIC "\x01" };
@@ -40,6 +43,19 @@ StreamWriter *stream_writer_new(int fd, const char *name)
     writer->gathered = g_byte_array_new();
     fcntl(fd, F_SETPIPE_SZ, (int)PIPE_BYTES); /* fewer switches between the stages; any other file refuses */
     return writer;
+}
+
+StreamWriter *stream_writer_new_tap(FrameFunc take, void *context)
+{
+    StreamWriter *writer = stream_writer_new(-1, NULL);
+    writer->tap = take;
+    writer->tap_context = context;
+    return writer;
+}
+
+static bool hand_on(const StreamWriter *writer, Frame frame, GError **error)
+{
+    return writer->tap(&frame, writer->tap_context, error);
 }
 
 void stream_writer_free(StreamWriter *writer)
@@ -154,6 +170,8 @@ static void count_points(StreamWriter *writer, const Points *points)
 
 bool stream_write_header(StreamWriter *writer, const Header *header, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, (Frame){ FRAME_HEADER, .header = (Header *)header }, error);
     if (header->following)
         fcntl(writer->fd, F_SETPIPE_SZ, FOLLOWING_PIPE_BYTES);
     stream_header_write(header, fresh_payload(writer));
@@ -162,6 +180,8 @@ bool stream_write_header(StreamWriter *writer, const Header *header, GError **er
 
 bool stream_write_points(StreamWriter *writer, const Points *points, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, (Frame){ FRAME_POINTS, .points = (Points *)points }, error);
     if (!check_size(writer, points_size(points), error))
         return fail_within(error, "%s", points->device->name);
     count_points(writer, points);
@@ -171,18 +191,24 @@ bool stream_write_points(StreamWriter *writer, const Points *points, GError **er
 
 bool stream_write_deletion(StreamWriter *writer, const Deletion *deletion, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, (Frame){ FRAME_CHANGE, .deletion = (Deletion *)deletion }, error);
     deletion_write(deletion, fresh_payload(writer));
     return write_frame(writer, FRAME_CHANGE, bytes_of_array(writer->payload), error);
 }
 
 bool stream_write_change(StreamWriter *writer, const Change *change, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, (Frame){ FRAME_CHANGE, .change = (Change *)change }, error);
     change_write(change, fresh_payload(writer));
     return write_frame(writer, FRAME_CHANGE, bytes_of_array(writer->payload), error);
 }
 
 bool stream_write_mark(StreamWriter *writer, const Mark *mark, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, (Frame){ FRAME_MARK, .mark = (Mark *)mark }, error);
     mark_write(mark, fresh_payload(writer));
     return write_frame(writer, FRAME_MARK, bytes_of_array(writer->payload), error);
 }
@@ -220,10 +246,26 @@ void stream_write_failure(StreamWriter *writer, const char *tool, const GError *
     write_end(writer, &end, false, NULL); /* if this fails too, the stream has no end, which says as much */
 }
 
+static bool write_members(StreamWriter *writer, const Frame *frame, GError **error)
+{
+    if (frame->header)
+        return stream_write_header(writer, frame->header, error);
+    if (frame->points)
+        return stream_write_points(writer, frame->points, error);
+    if (frame->deletion)
+        return stream_write_deletion(writer, frame->deletion, error);
+    return frame->change ? stream_write_change(writer, frame->change, error)
+                         : stream_write_mark(writer, frame->mark, error);
+}
+
 bool stream_write_frame(StreamWriter *writer, const Frame *frame, GError **error)
 {
+    if (writer->tap)
+        return hand_on(writer, *frame, error);
     if (frame->kind == FRAME_END)
         return stream_write_end(writer, error);
+    if (!frame->payload)
+        return write_members(writer, frame, error);
     if (frame->points)
         count_points(writer, frame->points);
     return write_frame(writer, frame->kind, bytes_of(frame->payload), error);

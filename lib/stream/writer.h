@@ -8,6 +8,11 @@ typedef struct StreamWriter StreamWriter;
 
 /* Borrows the descriptor. `name` is what messages call it. */
 StreamWriter *stream_writer_new(int fd, const char *name);
+
+/* Writes nothing, but hands each frame to `take`, which may change it. Ends, failures and codecs do not apply. */
+typedef bool (*FrameFunc)(Frame *frame, void *context, GError **error);
+StreamWriter *stream_writer_new_tap(FrameFunc take, void *context);
+
 void stream_writer_free(StreamWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StreamWriter, stream_writer_free)
 
@@ -24,7 +29,8 @@ bool stream_write_end(StreamWriter *writer, GError **error);
 /* Ends the stream and opens the next in one write, so that a crash between the two cannot pass for a success. */
 bool stream_write_end_before_more(StreamWriter *writer, GError **error);
 
-/* Passes on a frame of any kind as it was read. Its members must not have been taken. */
+/* Passes on a frame of any kind as it was read. Its members must not have been taken. One from a tap has
+ * no payload, and is written from its members. */
 bool stream_write_frame(StreamWriter *writer, const Frame *frame, GError **error);
 
 /* Writes what has been gathered for packing. */

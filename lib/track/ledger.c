@@ -246,9 +246,8 @@ bool ledger_forget_periods(Ledger *ledger, TimeRange times, GError **error)
     return remove_entries(ledger, ENTRY_PERIOD, NULL, times, error);
 }
 
-static bool doubt(GBytes *series, TimeRange times, void *context, GError **error)
+bool ledger_doubt(Ledger *ledger, GBytes *series, TimeRange times, GError **error)
 {
-    Ledger *ledger = context;
     g_autoptr(GArray) windows = ledger_windows(ledger, series, times, error);
     for (size_t i = 0; windows && i < windows->len; i++) {
         const Window *window = &g_array_index(windows, Window, i);
@@ -259,6 +258,11 @@ static bool doubt(GBytes *series, TimeRange times, void *context, GError **error
     Window doubtful = window_doubtful(times);
     return windows && ledger_replace(ledger, series, NULL, &doubtful, error) &&
            ledger_forget_periods(ledger, TIME_RANGE_ALL, error);
+}
+
+static bool doubt(GBytes *series, TimeRange times, void *ledger, GError **error)
+{
+    return ledger_doubt(ledger, series, times, error);
 }
 
 Ledger *ledger_open(Journal *journal, GError **error)

@@ -23,6 +23,9 @@ bool ledger_window_from(Ledger *ledger, GBytes *series, int64_t time, Window *wi
 /* Either may be NULL. `old` must be as it is stored. */
 bool ledger_replace(Ledger *ledger, GBytes *series, const Window *old, const Window *new, GError **error);
 
+/* From now on the target may hold anything at these times, so they are sent again. */
+bool ledger_doubt(Ledger *ledger, GBytes *series, TimeRange times, GError **error);
+
 /* Of the windows that overlap a range. */
 typedef struct {
     TimeRange times; /* holds them all */

@@ -97,6 +97,11 @@ static bool write_data(Reconciler *self, GError **error)
     return true;
 }
 
+static bool awaits_caller(const Reconciler *self)
+{
+    return self->options.changes && g_hash_table_size(self->options.changes) > 0;
+}
+
 bool reconciler_send(Reconciler *self, bool settle, GError **error)
 {
     if (!settle_tallies(self, error) || !outlet_flush(&self->outlet, error))
@@ -108,7 +113,7 @@ bool reconciler_send(Reconciler *self, bool settle, GError **error)
     Journal *journal = ledger_journal(self->options.ledger);
     g_autoptr(Mark) mark = mark_new();
     int64_t now = g_get_monotonic_time();
-    if (settle || !small || now - self->updated_at >= self->options.gather_us) {
+    if (!awaits_caller(self) && (settle || !small || now - self->updated_at >= self->options.gather_us)) {
         journal_take_updates(journal, mark);
         self->updated_at = now;
     }
@@ -120,7 +125,7 @@ static bool send_if_full(Reconciler *self, GError **error)
 {
     bool full = self->frames_size + self->book.picked_size >= PARCEL_BYTES ||
                 journal_pending_size(ledger_journal(self->options.ledger)) >= PARCEL_UPDATE_BYTES;
-    return stop_check(error) && (!full || reconciler_send(self, true, error));
+    return stop_check(error) && (!full || awaits_caller(self) || reconciler_send(self, true, error));
 }
 
 static Tally *find_tally(const Reconciler *self, const Device *device, const char *name)
@@ -162,7 +167,7 @@ static bool take_pages(Receiver *receiver, const Points *points, GError **error)
         intake.passed_on &=
             column_count(column) == 0 || wants_all(self, points->device, column->name, column_range(column));
     }
-    return (!intake.passed_on || receiver_take_pages(&self->outlet.receiver, points, error)) &&
+    return (!intake.passed_on || self->options.changes || receiver_take_pages(&self->outlet.receiver, points, error)) &&
            points_decode(points, tally_rows, &intake, error) && send_if_full(self, error);
 }
 
@@ -172,7 +177,7 @@ static bool take_rows(Receiver *receiver, const Rows *rows, GError **error)
     Intake intake = { self, true };
     for (size_t i = 0; i < rows->columns->len; i++)
         intake.passed_on &= wants_all(self, rows->device, rows_column(rows, i)->name, rows_range(rows));
-    return (!intake.passed_on || receiver_take_rows(&self->outlet.receiver, rows, error)) &&
+    return (!intake.passed_on || self->options.changes || receiver_take_rows(&self->outlet.receiver, rows, error)) &&
            tally_rows((Rows *)rows, &intake, error) && send_if_full(self, error);
 }
 
@@ -182,7 +187,7 @@ Reconciler *reconciler_new(const ReconcilerOptions *options)
     *self = (Reconciler){
         .receiver = { take_pages, take_rows },
         .options = *options,
-        .book = { .ledger = options->ledger },
+        .book = { .ledger = options->ledger, .changes = options->changes },
         .tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free),
         .by_device = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref),
         .frames = g_ptr_array_new_with_free_func((GDestroyNotify)points_free),

@@ -16,6 +16,10 @@ typedef struct {
      */
     int64_t gather_us;
 
+    /* If this is set, no points or deletes are written. Their times are added to it, as a GArray of TimeRange under
+     * each series' id, and the checkpoint does not move until the caller has sent them and emptied it. */
+    GHashTable *changes;
+
     /* Narrows or removes the Deletions that expiry or rights could explain. NULL if deletes are not carried. */
     bool (*vet_deletions)(GPtrArray *deletions, void *context, GError **error);
     /* Fills in the progress of a mark. */

@@ -106,10 +106,21 @@ static bool store_open(Tally *tally, GError **error)
     return replace(tally, old.digest.count ? &old : NULL, &tally->open, error);
 }
 
+static void note_change(GHashTable *changes, GBytes *series, TimeRange times)
+{
+    GArray *ranges = g_hash_table_lookup(changes, series);
+    if (!ranges)
+        g_hash_table_insert(changes, g_bytes_ref(series), ranges = g_array_new(false, false, sizeof(TimeRange)));
+    g_array_append_val(ranges, times);
+}
+
 static void note_intended(Tally *tally)
 {
-    if (!range_is_empty(tally->intended))
-        journal_intend(ledger_journal(tally->book->ledger), tally->id, tally->intended);
+    if (range_is_empty(tally->intended))
+        return;
+    journal_intend(ledger_journal(tally->book->ledger), tally->id, tally->intended);
+    if (tally->book->changes)
+        note_change(tally->book->changes, tally->id, tally->intended);
     tally->intended = TIME_RANGE_EMPTY;
 }
 
@@ -133,6 +144,8 @@ static void append_present(Rows *to, const int64_t *times, const Vector *values,
 
 static void pick(Tally *tally, const int64_t *times, const Vector *values, size_t start, size_t end)
 {
+    if (tally->book->changes)
+        return;
     if (!tally->picked)
         tally->picked = rows_new_like(tally->shape);
     size_t size = rows_size(tally->picked);
@@ -191,12 +204,14 @@ static bool keep_in_doubt(const Tally *tally, TimeRange times, GError **error)
 
 static void delete_all_but(Tally *tally, TimeRange times, const Rows *held)
 {
+    tally->intended = range_join(tally->intended, times);
+    if (tally->book->changes)
+        return;
     Deletion *deletion = deletion_new(held->device, rows_column(held, 0)->name, times);
     g_array_append_vals(deletion->kept, held->times->data, held->times->len);
     deletion_trim(deletion, times);
     g_ptr_array_add(tally->book->deletions, deletion);
     tally->book->picked_size += sizeof(Deletion) + deletion->kept->len * sizeof(int64_t);
-    tally->intended = range_join(tally->intended, times);
 }
 
 /* Sends the window's points up to `until` again. What is left of it, and what lies outside the range, is in doubt. */

@@ -12,6 +12,7 @@
 typedef struct {
     Ledger *ledger;
     GPtrArray *deletions; /* takes a Deletion where points may be gone; NULL if deletes are not carried */
+    GHashTable *changes;  /* as in ReconcilerOptions */
     uint64_t vanished;    /* points that were sent and that the source no longer has, at least */
     size_t picked_size;   /* roughly the bytes picked since this was last cleared */
 } TallyBook;

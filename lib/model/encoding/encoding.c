@@ -70,6 +70,13 @@ static Encoding encode_cells(DataType type, const Cell *cells, size_t count, GBy
     return ENCODING_GORILLA;
 }
 
+Encoding encoding_default(DataType type)
+{
+    if (type == TYPE_BOOLEAN)
+        return ENCODING_RLE;
+    return type_is_text(type) ? ENCODING_PLAIN : type_is_floating(type) ? ENCODING_GORILLA : ENCODING_TS_2DIFF;
+}
+
 Encoding encoding_encode(const Vector *values, size_t start, size_t count, GByteArray *out)
 {
     if (type_is_text(values->type)) {

@@ -15,6 +15,9 @@ void encoding_decode_texts(Encoding encoding, Cursor *in, Vector *heap, Cell *ce
  * release can have written them. */
 bool encoding_decode_old_rlbe(Cursor *in, DataType type, Cell *cells, size_t count);
 
+/* The one that encoding_encode() chooses. */
+Encoding encoding_default(DataType type);
+
 /* Appends the values of `count` rows from `start`, at least one of them present, and returns the encoding chosen. */
 Encoding encoding_encode(const Vector *values, size_t start, size_t count, GByteArray *out);
 void encoding_encode_times(const int64_t *times, size_t count, GByteArray *out); /* as TS_2DIFF */
