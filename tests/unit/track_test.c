@@ -173,7 +173,7 @@ static void extract(World *world, TimeRange range, double reread, int fd)
     if (world->deletes) { /* the real witness is a server */
         reconciler_free(tracker.reconciler);
         tracker.reconciler = reconciler_new(&(ReconcilerOptions){ tracker.ledger, out, world->source.partitioning, 0,
-                                                                  accept_deletions, describe_nothing, NULL });
+                                                                  NULL, accept_deletions, describe_nothing, NULL });
     }
 
     g_assert_true(stream_write_header(out, header, NULL));
