@@ -1,6 +1,6 @@
-#include "iotdb/connection.h"
 #include "iotdb/query.h"
 #include "sink/iotdb/catalog/applier.h"
+#include "sink/iotdb/catalog/guard.h"
 
 #include <sys/random.h>
 
@@ -8,20 +8,9 @@
 
 typedef struct {
     Applier *applier;
-    GHashTable *principals; /* indexes of the target's users and roles, and of the login's memberships */
-    GHashTable *own_roles;
-    const char *administrator;
+    GHashTable *principals; /* an index of the target's users and roles */
+    const Guard *guard;
 } Auth;
-
-/* The administrator, the login, and the roles that the login has its rights from. */
-static bool is_protected(const Auth *auth, const Change *change)
-{
-    char *login = (char *)connection_user(auth->applier->connection);
-    if (change->user)
-        return g_str_equal(change->user, "root") || g_str_equal(change->user, login) ||
-               g_strcmp0(change->user, auth->administrator) == 0;
-    return find_item(auth->own_roles, &(Change){ .kind = CHANGE_MEMBER, .user = login, .role = change->role });
-}
 
 static bool has_principals(const Auth *auth, const Change *change)
 {
@@ -197,10 +186,8 @@ static bool apply_grant(const Auth *auth, const Change *grant, GError **error)
 static bool apply_one(const Auth *auth, const Change *change, GError **error)
 {
     bool is_principal = change->kind == CHANGE_USER || change->kind == CHANGE_ROLE;
-    if (is_protected(auth, change))
-        return (is_principal && !change->drop) ||
-               applier_tell(auth->applier, change,
-                            "is left as it is here: the administrator and the pipe's own login are never altered");
+    if (guard_protects(auth->guard, change->user, change->role))
+        return (is_principal && !change->drop) || applier_tell(auth->applier, change, GUARD_REFUSAL);
     if (is_principal)
         return (change->drop ? drop_principal : put_principal)(auth, change, error);
     return apply_grant(auth, change, error);
@@ -208,21 +195,13 @@ static bool apply_one(const Auth *auth, const Change *change, GError **error)
 
 bool apply_auth(Applier *applier, Run run, G_GNUC_UNUSED void *unused, GError **error)
 {
-    Connection *connection = applier->connection;
-    g_auto(Sight) sight = { 0 };
-    if (!sight_learn(connection, &sight, error))
+    g_auto(Guard) guard = { 0 };
+    g_autoptr(GPtrArray) principals = change_list_new();
+    if (!guard_learn(applier->connection, &guard, error) ||
+        !inventory_principals(applier->connection, principals, NULL, error))
         return false;
-    if (!sight.principals)
-        return fail(error, PIPE_ERROR_DENIED, "%s: users, roles and grants need the SECURITY privilege",
-                    connection_name(connection));
-
-    g_autoptr(GPtrArray) principals = change_list_new(), memberships = change_list_new();
-    g_autofree char *administrator = NULL;
-    if (!inventory_principals(connection, principals, &administrator, error) ||
-        !inventory_members(connection, connection_user(connection), NULL, memberships, error))
-        return false;
-    g_autoptr(GHashTable) known = index_items(principals), own_roles = index_items(memberships);
-    Auth auth = { applier, known, own_roles, administrator };
+    g_autoptr(GHashTable) known = index_items(principals);
+    Auth auth = { applier, known, &guard };
     for (size_t i = 0; i < run.count; i++)
         if (!apply_one(&auth, run.changes[i], error))
             return false;
