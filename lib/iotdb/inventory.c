@@ -85,9 +85,8 @@ bool inventory_databases(Connection *connection, GPtrArray *items, int64_t usual
 static bool note_ttl(char **fields, void *context, GError **error)
 {
     const Listing *listing = context;
-    gint64 ms = TTL_FOR_EVER;
-    if (fields[1] && !g_str_equal(fields[1], "INF") &&
-        !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX, &ms, NULL))
+    int64_t ms;
+    if (!show_parse_ttl(fields[1], &ms))
         return fail(error, PIPE_ERROR_DATA, "%s: the TTL of %s is not a number", listing->connection->name, fields[0]);
     if (!path_is_internal(fields[0]))
         add_item(listing, fields[0])->ttl_ms = ms;
@@ -239,38 +238,6 @@ bool inventory_grants(Connection *connection, const char *user, const char *role
 {
     Listing listing = { connection, items, { .kind = CHANGE_GRANT, .user = (char *)user, .role = (char *)role }, NULL };
     return list_privileges(&listing, note_grants, error);
-}
-
-static bool note_table_grant(char **fields, void *context, G_GNUC_UNUSED GError **error)
-{
-    const Listing *listing = context;
-    Change grant = listing->model;
-    grant.name = fields[0];
-    grant.path = fields[1];
-    if (grant.path && *grant.path && is_wanted(listing, fields[2]))
-        g_ptr_array_add(listing->items, change_describe(&grant));
-    return true;
-}
-
-bool inventory_table_grants(Connection *connection, const GPtrArray *principals, GPtrArray *descriptions,
-                            GError **error)
-{
-    if (connection_major_version(connection) < 2 || principals->len == 0)
-        return true;
-    g_autoptr(Connection) tables =
-        connection_open(connection->login, connection->node, DIALECT_TABLE, connection->rpc.transport->watch, error);
-    for (size_t i = 0; tables && i < principals->len; i++) {
-        const Change *item = principals->pdata[i];
-        Listing listing = {
-            tables, descriptions, { .kind = CHANGE_GRANT, .user = item->user, .role = item->role }, NULL
-        };
-        g_autofree char *name = enclose(item->user ? item->user : item->role, "\"", "\"\"");
-        g_autofree char *sql = g_strconcat("LIST PRIVILEGES OF ", item->user ? "USER " : "ROLE ", name, NULL);
-        /* 2.0.1 has tables, but no grants on them. */
-        if (!list(&listing, sql, NULL, COLUMNS("Privileges", "Scope", "Role"), note_table_grant, error))
-            return show_forgive_refusal(tables, error);
-    }
-    return tables;
 }
 
 /* --- The login --- */

@@ -30,10 +30,6 @@ bool inventory_principals(Connection *connection, GPtrArray *items, char **admin
 bool inventory_grants(Connection *connection, const char *user, const char *role, GPtrArray *items, GError **error);
 bool inventory_members(Connection *connection, const char *user, const char *role, GPtrArray *items, GError **error);
 
-/* For each user and role among `principals`, adds a description of each of its grants in the table model. */
-bool inventory_table_grants(Connection *connection, const GPtrArray *principals, GPtrArray *descriptions,
-                            GError **error);
-
 /* What the login is shown. The server leaves the rest out of its results without a word. */
 typedef struct {
     GPtrArray *schema, *data; /* the rules under which it may read each */

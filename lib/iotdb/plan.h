@@ -1,4 +1,4 @@
-/* Plan nodes that make many series in one REQUEST_PLAN_NODE. */
+/* Plan nodes that make many series or devices in one REQUEST_PLAN_NODE. */
 #pragma once
 
 #include "base/bytes.h"
@@ -14,3 +14,7 @@ void plan_add_series(const char *device, bool aligned, const Change *const *seri
 
 /* Gives a device the series of the template that is set on it or above it. */
 void plan_add_activation(const char *device, GByteArray *out);
+
+/* A whole node, which makes devices of one table. Each has the target's tags, and gets a row of `values` for the
+ * attributes in `names`; a NULL value removes one. 2.0.1 does not take it. */
+void plan_table_devices(const GPtrArray *devices, const GPtrArray *names, const GPtrArray *values, GByteArray *out);

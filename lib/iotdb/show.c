@@ -76,6 +76,12 @@ bool show_value(Connection *connection, const char *sql, const char *name, char 
     return false;
 }
 
+bool show_parse_ttl(const char *shown, int64_t *ms)
+{
+    *ms = INT64_MAX;
+    return !shown || g_str_equal(shown, "INF") || g_ascii_string_to_signed(shown, 10, 0, INT64_MAX, ms, NULL);
+}
+
 bool show_forgive_denial(GError **error)
 {
     bool denied = g_error_matches(*error, PIPE_ERROR, PIPE_ERROR_DENIED);
@@ -84,10 +90,15 @@ bool show_forgive_denial(GError **error)
     return denied;
 }
 
+bool show_forgive_age(const Connection *connection, GError **error)
+{
+    bool unknown = connection->last_status == STATUS_CODE_SYNTAX && connection_is_sound(connection);
+    if (unknown)
+        g_clear_error(error);
+    return unknown;
+}
+
 bool show_forgive_refusal(const Connection *connection, GError **error)
 {
-    if (connection->last_status != STATUS_CODE_SYNTAX || !connection_is_sound(connection))
-        return show_forgive_denial(error);
-    g_clear_error(error);
-    return true;
+    return show_forgive_age(connection, error) || show_forgive_denial(error);
 }

@@ -1,6 +1,8 @@
 #include "model/change.h"
 
+#include "base/notice.h"
 #include "model/path.h"
+#include "model/table_change.h"
 
 #define WIDE ".**"
 
@@ -15,7 +17,8 @@ Change *change_new(ChangeKind kind, const char *path)
 Change *change_copy(const Change *change)
 {
     Change *copy = g_memdup2(change, sizeof *change);
-    char **texts[] = { &copy->path, &copy->name, &copy->user, &copy->role, &copy->alias };
+    char **texts[] = { &copy->path,  &copy->name,     &copy->user,  &copy->role,
+                       &copy->alias, &copy->database, &copy->table, &copy->comment };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
     copy->tags = g_strdupv(change->tags);
@@ -27,6 +30,10 @@ Change *change_copy(const Change *change)
         const Field *field = &g_array_index(change->fields, Field, i);
         change_add_field(copy, field->name, field->form);
     }
+    copy->device = change->device ? device_ref(change->device) : NULL;
+    copy->columns = NULL;
+    for (size_t i = 0; i < change_column_count(change); i++)
+        change_add_column(copy, *change_column(change, i));
     return copy;
 }
 
@@ -44,6 +51,11 @@ void change_free(Change *change)
     g_strfreev(change->removed);
     g_clear_pointer(&change->fields, g_array_unref);
     g_clear_pointer(&change->sent, g_array_unref);
+    g_free(change->database);
+    g_free(change->table);
+    g_free(change->comment);
+    device_unref(change->device);
+    g_clear_pointer(&change->columns, g_array_unref);
     g_free(change);
 }
 
@@ -81,27 +93,82 @@ void change_add_sent(Change *change, Sent sent)
     g_array_append_val(change->sent, sent);
 }
 
+void change_add_column(Change *change, TableColumn column)
+{
+    if (!change->columns)
+        change->columns = table_columns_new();
+    table_columns_add(change->columns, column);
+}
+
 const char *change_kind_name(unsigned kind)
 {
     static const char *const names[CHANGE_KINDS_END] = {
-        [CHANGE_DATABASE] = "database", [CHANGE_TTL] = "ttl",       [CHANGE_TEMPLATE] = "template",
-        [CHANGE_MOUNT] = "mount",       [CHANGE_SERIES] = "series", [CHANGE_ROLE] = "role",
-        [CHANGE_USER] = "user",         [CHANGE_MEMBER] = "member", [CHANGE_GRANT] = "grant",
+        [CHANGE_DATABASE] = "database",   [CHANGE_TTL] = "ttl",
+        [CHANGE_TEMPLATE] = "template",   [CHANGE_MOUNT] = "mount",
+        [CHANGE_SERIES] = "series",       [CHANGE_ROLE] = "role",
+        [CHANGE_USER] = "user",           [CHANGE_MEMBER] = "member",
+        [CHANGE_GRANT] = "grant",         [CHANGE_TABLE_DATABASE] = "table_database",
+        [CHANGE_TABLE] = "table",         [CHANGE_COLUMN] = "column",
+        [CHANGE_TABLE_TTL] = "table_ttl", [CHANGE_DEVICE] = "device",
+        [CHANGE_VALUES] = "values",       [CHANGE_TABLE_GRANT] = "table_grant",
     };
     return kind < CHANGE_KINDS_END ? names[kind] : NULL;
 }
 
 ScopeFlag change_scope(ChangeKind kind)
 {
-    if (kind == CHANGE_DATABASE)
+    if (kind == CHANGE_DATABASE || kind == CHANGE_TABLE_DATABASE)
         return SCOPE_DATABASE;
-    if (kind == CHANGE_TTL)
+    if (kind == CHANGE_TTL || kind == CHANGE_TABLE_TTL)
         return SCOPE_TTL;
-    return kind <= CHANGE_SERIES ? SCOPE_TIMESERIES : SCOPE_AUTH;
+    return (kind >= CHANGE_ROLE && kind <= CHANGE_GRANT) || kind == CHANGE_TABLE_GRANT ? SCOPE_AUTH : SCOPE_TIMESERIES;
+}
+
+bool change_is_data(const Change *change)
+{
+    return !change->drop && (change->kind == CHANGE_DEVICE || (change->kind == CHANGE_TABLE && change->implied));
+}
+
+void change_pass_over(const Change *change, const char *reason)
+{
+    static GHashTable *told;
+    if (!change->attributes)
+        return;
+    if (!told)
+        told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    char *table = table_describe(change->database, change->table);
+    if (g_hash_table_add(told, table))
+        notice(NOTICE_WARNING, "the attribute values of %s are not carried: %s", table, reason);
+}
+
+/* A TTL further down goes first, so that no data is ever under a shorter one than at the source. */
+int change_compare(const Change *left, const Change *right)
+{
+    if (left->drop != right->drop)
+        return right->drop - left->drop;
+    if (left->kind != right->kind)
+        return ((int)left->kind - (int)right->kind) * (left->drop ? -1 : 1);
+    int order = g_strcmp0(left->path, right->path) * (left->kind == CHANGE_TTL && !left->drop ? -1 : 1);
+    order = order ? order : g_strcmp0(left->database, right->database);
+    order = order ? order : g_strcmp0(left->table, right->table);
+    order = order || !left->device ? order : strcmp(left->device->key, right->device->key);
+    order = order ? order : g_strcmp0(left->user, right->user);
+    order = order ? order : g_strcmp0(left->role, right->role);
+    return order ? order : g_strcmp0(left->name, right->name);
+}
+
+const char *pairs_find(GStrv pairs, const char *key)
+{
+    for (; pairs && *pairs; pairs += 2)
+        if (g_str_equal(*pairs, key))
+            return pairs[1];
+    return NULL;
 }
 
 char *change_describe(const Change *change)
 {
+    if (change_is_in_tables(change->kind))
+        return table_change_describe(change);
     switch (change->kind) {
     case CHANGE_TTL:
         return g_strconcat("TTL on ", change->path, NULL);
@@ -175,9 +242,11 @@ static const char *path_fault(const Change *change)
 static bool has_its_names(const Change *change)
 {
     ChangeKind kind = change->kind;
-    if (kind == CHANGE_GRANT)
+    if (kind == CHANGE_GRANT || kind == CHANGE_TABLE_GRANT)
         return is_name(change->name) && !change->name[strspn(change->name, G_CSET_A_2_Z "_")] &&
                !change->user != !change->role && is_name(change->user ? change->user : change->role);
+    if (change_is_in_tables(kind))
+        return true;
 
     bool named = kind == CHANGE_TEMPLATE || kind == CHANGE_MOUNT;
     bool of_user = kind == CHANGE_USER || kind == CHANGE_MEMBER, of_role = kind == CHANGE_ROLE || kind == CHANGE_MEMBER;
@@ -211,5 +280,7 @@ const char *change_fault(const Change *change)
         if (range_is_empty(sent->times) || (i > 0 && sent->times.first <= sent[-1].times.last))
             return "the times that were sent are out of order";
     }
+    if (change_is_in_tables(change->kind))
+        return table_change_fault(change);
     return change->path ? path_fault(change) : NULL;
 }

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/time.h"
+#include "model/device.h"
 #include "model/scope.h"
-#include "model/types.h"
+#include "model/table_column.h"
 
 /* An item depends only on kinds before its own, so items are made in this order and dropped in the reverse. The values
  * are stored in streams. */
@@ -18,6 +19,14 @@ typedef enum {
     CHANGE_USER,         /* user */
     CHANGE_MEMBER,       /* user has role */
     CHANGE_GRANT,        /* user or role has the privilege `name` on path, or on the whole server without one */
+
+    CHANGE_TABLE_DATABASE, /* database */
+    CHANGE_TABLE,          /* database, table, comment, columns, removed, implied */
+    CHANGE_COLUMN,         /* the column `name` of a table; only ever dropped */
+    CHANGE_TABLE_TTL,      /* ttl_ms of a table, or without one of a database */
+    CHANGE_DEVICE,         /* device, attributes, removed */
+    CHANGE_VALUES,         /* of the column `name` for a device, as `sent` or in `attributes`; only ever dropped */
+    CHANGE_TABLE_GRANT,    /* as a grant, on a table, on a database, or without either on any */
     CHANGE_KINDS_END
 } ChangeKind;
 
@@ -47,6 +56,7 @@ typedef struct {
     ChangeKind kind;
     bool drop;
     bool renamed; /* as in Points */
+    bool forced;  /* a repair: the target's item counts as made by the pipe */
     char *path, *name, *user, *role;
 
     bool aligned;
@@ -54,6 +64,7 @@ typedef struct {
     char *alias;
     GStrv tags, attributes; /* key, value, key, value... */
     GStrv removed;          /* the keys of tags and attributes that were sent before and are gone */
+                            /* of a table: the columns whose comment is gone, and "" for its own */
     GArray *fields;         /* of Field */
     GArray *sent;           /* of Sent, in time order */
 
@@ -62,6 +73,12 @@ typedef struct {
     bool vacated;       /* a TTL is dropped only because its database is */
     bool grant_option;
     bool confined; /* a membership comes from a pipe that selects or renames paths */
+
+    char *database, *table; /* with a device, its own */
+    Device *device;
+    char *comment;
+    GArray *columns; /* of TableColumn */
+    bool implied;    /* a table is sent, without comments, only because attribute values or a TTL need it */
 } Change;
 
 /* `path` may be NULL. */
@@ -76,6 +93,17 @@ GPtrArray *change_list_new(void);
 void change_add_field(Change *change, const char *name, Form form);
 const Field *change_find_field(const Change *change, const char *name);
 void change_add_sent(Change *change, Sent sent);
+void change_add_column(Change *change, TableColumn column);
+
+static inline size_t change_column_count(const Change *change)
+{
+    return change->columns ? change->columns->len : 0;
+}
+
+static inline TableColumn *change_column(const Change *change, size_t index)
+{
+    return &g_array_index(change->columns, TableColumn, index);
+}
 
 static inline size_t change_field_count(const Change *change)
 {
@@ -90,6 +118,23 @@ static inline size_t change_sent_count(const Change *change)
 /* NULL for a number that is no kind. */
 const char *change_kind_name(unsigned kind);
 ScopeFlag change_scope(ChangeKind kind);
+
+static inline bool change_is_in_tables(ChangeKind kind)
+{
+    return kind >= CHANGE_TABLE_DATABASE && kind <= CHANGE_TABLE_GRANT;
+}
+
+/* Whether it goes with data.insert: a device's attribute values, or a table that they imply. */
+bool change_is_data(const Change *change);
+
+/* For what holds only points: warns of such a change, once for each table, that it is left out for this reason. */
+void change_pass_over(const Change *change, const char *reason);
+
+/* The order in which a target takes them: drops first, and each kind after those that it depends on. */
+int change_compare(const Change *left, const Change *right);
+
+/* The value of a key among tags or attributes, which may be NULL; or NULL. */
+const char *pairs_find(GStrv pairs, const char *key);
 
 /* Names the item, as in "series root.a.b". No two items have the same name. */
 char *change_describe(const Change *change);

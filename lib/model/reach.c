@@ -1,5 +1,6 @@
 #include "model/reach.h"
 
+#include "model/reach_tables.h"
 #include "model/rename.h"
 
 /* Whether one of the patterns matches all series below `path`; or, without `deep`, those of the device there. */
@@ -127,6 +128,8 @@ static bool acts_below(const Change *change)
 
 bool reach_select(const Selection *selection, const Change *change, GPtrArray *parts)
 {
+    if (change_is_in_tables(change->kind))
+        return reach_select_in_tables(selection, change, parts);
     if (acts_below(change))
         return select_below(selection, change, parts);
 
@@ -177,9 +180,11 @@ static bool rename_below(const GPtrArray *renames, const Change *change, GPtrArr
 
 bool reach_rename(const GPtrArray *renames, const Change *change, GPtrArray *parts)
 {
+    if (change_is_in_tables(change->kind))
+        return reach_rename_in_tables(renames, change, parts);
     if (acts_below(change))
         return rename_below(renames, change, parts);
-    if (change->kind == CHANGE_GRANT && !change->path && renames_move_paths(renames))
+    if (change->kind == CHANGE_GRANT && !change->path && renames->len > 0)
         return false;
 
     g_autofree char *moved = change->path ? renames_apply(renames, change->path) : NULL;
@@ -187,6 +192,6 @@ bool reach_rename(const GPtrArray *renames, const Change *change, GPtrArray *par
         return change->kind == CHANGE_DATABASE; /* what it held is now in databases of their own */
     Change *part = add_part(parts, change, moved ? moved : change->path, false);
     part->renamed |= moved != NULL;
-    part->confined |= change->kind == CHANGE_MEMBER && renames_move_paths(renames);
+    part->confined |= change->kind == CHANGE_MEMBER && renames->len > 0;
     return true;
 }

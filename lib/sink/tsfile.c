@@ -36,7 +36,9 @@ static bool check_frame(TsFileSink *sink, const Frame *frame, GError **error)
 {
     if (frame->header)
         return take_header(sink, frame->header, error);
-    if (frame->change) {
+    if (frame->change && change_is_data(frame->change)) {
+        change_pass_over(frame->change, "TsFiles do not hold them");
+    } else if (frame->change) {
         g_autofree char *item = change_describe(frame->change);
         return fail(error, PIPE_ERROR_DATA, "%s: a folder of TsFiles takes only points, not the %s", sink->sink.name,
                     item);

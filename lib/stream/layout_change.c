@@ -1,4 +1,5 @@
-/* Every kind of catalogue change has the one layout, with what does not go with the kind left empty. */
+/* Every kind of catalogue change has the one layout, with what does not go with the kind left empty. Those of the
+ * table model have some more at the end. */
 #include "stream/layout.h"
 
 enum {
@@ -8,7 +9,8 @@ enum {
     FLAG_VACATED = 1 << 3,
     FLAG_GRANT_OPTION = 1 << 4,
     FLAG_CONFINED = 1 << 5,
-    FLAGS_END = 1 << 6
+    FLAG_FORCED = 1 << 6,
+    FLAG_IMPLIED = 1 << 7
 };
 
 static void write_form(Form form, GByteArray *out)
@@ -49,12 +51,45 @@ static GStrv read_texts(Cursor *in)
     return texts;
 }
 
+static void write_table_part(const Change *change, GByteArray *out)
+{
+    put_var_string(out, change->database);
+    put_var_string(out, change->table);
+    put_var_string(out, change->comment);
+    put_uvarint(out, change_column_count(change));
+    for (size_t i = 0; i < change_column_count(change); i++) {
+        const TableColumn *column = change_column(change, i);
+        put_var_string(out, column->name);
+        put_u8(out, (uint8_t)column->role);
+        put_u8(out, (uint8_t)column->type);
+        put_var_string(out, column->comment);
+    }
+    if (change->device)
+        device_write(change->device, out);
+}
+
+static void read_table_part(Cursor *in, Change *change)
+{
+    change->database = cursor_var_string(in);
+    change->table = cursor_var_string(in);
+    change->comment = cursor_var_string(in);
+    for (size_t left = cursor_count(in, (int64_t)cursor_uvarint(in), 4); left > 0; left--) {
+        g_autofree char *name = cursor_var_name(in);
+        ColumnRole role = cursor_u8(in);
+        DataType type = cursor_u8(in);
+        g_autofree char *comment = cursor_var_string(in);
+        change_add_column(change, (TableColumn){ name, role, type, comment });
+    }
+    if (change->kind == CHANGE_DEVICE || change->kind == CHANGE_VALUES)
+        change->device = device_read(in);
+}
+
 void change_write(const Change *change, GByteArray *out)
 {
     put_u8(out, (uint8_t)change->kind);
     put_u8(out, change->drop * FLAG_DROP | change->renamed * FLAG_RENAMED | change->aligned * FLAG_ALIGNED |
                     change->vacated * FLAG_VACATED | change->grant_option * FLAG_GRANT_OPTION |
-                    change->confined * FLAG_CONFINED);
+                    change->confined * FLAG_CONFINED | change->forced * FLAG_FORCED | change->implied * FLAG_IMPLIED);
     const char *names[] = { change->path, change->name, change->user, change->role, change->alias };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         put_var_string(out, names[i]);
@@ -80,19 +115,21 @@ void change_write(const Change *change, GByteArray *out)
         put_f64(out, sent->sum);
         put_f64(out, sent->magnitude);
     }
+    if (change_is_in_tables(change->kind))
+        write_table_part(change, out);
 }
 
 static void read_flags(Cursor *in, Change *change)
 {
     uint8_t flags = cursor_u8(in);
-    if (flags >= FLAGS_END)
-        cursor_break(in);
     change->drop = flags & FLAG_DROP;
     change->renamed = flags & FLAG_RENAMED;
     change->aligned = flags & FLAG_ALIGNED;
     change->vacated = flags & FLAG_VACATED;
     change->grant_option = flags & FLAG_GRANT_OPTION;
     change->confined = flags & FLAG_CONFINED;
+    change->forced = flags & FLAG_FORCED;
+    change->implied = flags & FLAG_IMPLIED;
 }
 
 static void read_lists(Cursor *in, Change *change)
@@ -133,6 +170,8 @@ Change *change_read(Bytes payload, GError **error)
     uint64_t inherited = cursor_uvarint(&in);
     change->inherited = (uint32_t)inherited;
     read_lists(&in, change);
+    if (change_is_in_tables(change->kind))
+        read_table_part(&in, change);
 
     const char *fault = cursor_finished(&in) && inherited <= INT32_MAX ? change_fault(change) : "it does not parse";
     if (fault)

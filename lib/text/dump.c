@@ -39,7 +39,9 @@ void dump_into(Dump *dump, GString *text)
 
 bool dump_refuse_change(const Frame *frame, const char *format, GError **error)
 {
-    if (frame->change) {
+    if (frame->change && change_is_data(frame->change)) {
+        change_pass_over(frame->change, "this format shows only points");
+    } else if (frame->change) {
         g_autofree char *item = change_describe(frame->change);
         return fail(error, PIPE_ERROR_DATA, "the stream has the %s, which --format %s cannot show", item, format);
     }

@@ -24,9 +24,9 @@ logs_in() {
         'GRANT ALL ON root.** TO USER `a-b!`' 'GRANT WRITE_DATA ON root.db.d.v TO USER alice WITH GRANT OPTION'
     judge sql "$EDGE" --table 'GRANT SELECT ON DATABASE tables TO USER alice'
     carry night
-    says 'user alice needs a new password' 'user a-b! needs a new password' \
-        'table-model grant of SELECT on tables.\* to user alice is not carried'
-    equal "$(wc -l <stderr)" 3
+    says 'user alice needs a new password' 'user a-b! needs a new password'
+    equal "$(wc -l <stderr)" 2
+    agree "$EDGE" "$CLOUD" --table 'LIST PRIVILEGES OF USER alice'
     agree "$EDGE" "$CLOUD" "${lists[@]}"
     run ! logs_in alice "$PASSWORD"
     run -1 grep -raF Aa0_ stderr night* "$CLOUD_DIR/logs"

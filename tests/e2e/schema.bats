@@ -14,7 +14,7 @@ fill() {
 CREATE DATABASE root.plant.line1
 CREATE DATABASE root.empty
 CREATE ALIGNED TIMESERIES root.plant.line1.pump(p(pressure) DOUBLE ENCODING=PLAIN COMPRESSOR=ZSTD TAGS(unit=kPa), q TEXT)
-CREATE TIMESERIES root.plant.line1.\`a-b\`.\`x\`\`.y\`(\`o k\`) INT32 ENCODING=RLE TAGS('it''s'='5" pipe; --') ATTRIBUTES('水'='{"a":"b"}')
+CREATE TIMESERIES root.plant.line1.\`a-b\`.\`x\`\`.y\`(\`o k\`) INT32 ENCODING=RLE TAGS('it''s'='5" pipe; --') ATTRIBUTES('水'='"a", "b"')
 CREATE TIMESERIES root.plant.line1.\`select\`.d DATE COMPRESSOR=UNCOMPRESSED
 CREATE DEVICE TEMPLATE \`fan 2\` ALIGNED (rpm INT32 ENCODING=RLE, \`t-2\` FLOAT)
 SET DEVICE TEMPLATE \`fan 2\` TO root.plant.line1.fans
@@ -156,18 +156,28 @@ migrated() {
     shows "$CLOUD" 'SHOW ALL TTL' 'root.**' root.db.a.own
 }
 
-@test "tags with quotes arrive exactly, and what cannot is reported by name" {
-    judge sql "$EDGE" "CREATE TIMESERIES root.db.d.one INT32 TAGS(k='a\",\"b\":\"c')" \
-        "CREATE TIMESERIES root.db.d.two INT32 TAGS(k='a', b='c', json='{\"x\":\"y\",\"z\":\"\"}')" \
-        "CREATE TIMESERIES root.db.d.odd INT32 ATTRIBUTES(json='{\"x\":\"y\",\"z\":\"\"}')" \
-        "CREATE TIMESERIES root.db.d.lossy WITH DATATYPE=INT32, 'deadband'='sdt', 'compdev'='2'"
-    judge sql "$EDGE" --table 'CREATE DATABASE tables'
+@test "tags with quotes arrive exactly, and attributes that may not are reported by name" {
+    judge sql "$EDGE" <<'SQL'
+CREATE TIMESERIES root.db.d.one INT32 TAGS(k='a","b":"c')
+CREATE TIMESERIES root.db.d.key INT32 TAGS('a":"b","c'='d')
+CREATE TIMESERIES root.db.d.twin INT32 TAGS(a='b', c='d')
+CREATE TIMESERIES root.db.d.lone INT32 TAGS('x":"y'='z', 'q"'='')
+CREATE TIMESERIES root.db.d.two INT32 TAGS(k='a', b='c', json='{"x":"y","z":""}')
+CREATE TIMESERIES root.db.d.odd INT32 ATTRIBUTES(json='{"x":"y","z":""}')
+CREATE TIMESERIES root.db.d.unordered INT32 ATTRIBUTES(k='a","b":"c')
+CREATE TIMESERIES root.db.d.many INT32 ATTRIBUTES(unit=kPa, description=inlet, owner=north, b=1, '水'=2)
+CREATE TIMESERIES root.db.d.lossy WITH DATATYPE=INT32, 'deadband'='sdt', 'compdev'='2'
+SQL
     exits 0 "pipe-extract $EDGE_URL --inclusion schema | pipe-send $CLOUD_URL"
-    judge sql "$EDGE" --table 'DROP DATABASE tables'
-    says 'attributes of series root.db.d.odd are not' 'deadband of series root.db.d.lossy' 'table-model database tables'
-    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(k) = 'a\",\"b\":\"c'" root.db.d.one
-    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(b) = 'c'" root.db.d.two
-    shows "$CLOUD" "SHOW TIMESERIES root.** WHERE TAGS(json) = '{\"x\":\"y\",\"z\":\"\"}'" root.db.d.two
+    says 'attributes of series root.db.d.odd are not' 'attributes of series root.db.d.unordered are not' \
+        'attributes of root.db.d.many are carried as the server prints them' 'deadband of series root.db.d.lossy'
+    local condition questions=('SHOW TIMESERIES root.db.d.many')
+    for condition in "(k) = 'a\",\"b\":\"c'" "(b) = 'c'" "('a\":\"b\",\"c') = 'd'" "(a) = 'b'" "('x\":\"y') = 'z'" \
+        "('q\"') = ''" "(json) = '{\"x\":\"y\",\"z\":\"\"}'"; do
+        questions+=("SHOW TIMESERIES root.** WHERE TAGS$condition")
+    done
+    agree "$EDGE" "$CLOUD" "${questions[@]}"
+    equal "$(wc -l <other.rows)" 8
 }
 
 @test "a series of another type, or a taken alias, is a clash" {

@@ -141,7 +141,7 @@ static bool run_untracked(const ExtractOptions *options, Source *source, const H
                           GError **error)
 {
     g_autoptr(Mirror) mirror = NULL;
-    if ((options->scopes & SCOPE_CATALOG) &&
+    if (mirror_is_needed(options->addresses[0], options->source.selection, options->scopes) &&
         !(mirror = mirror_open(&(MirrorOptions){ options->addresses[0], &options->source, options->scopes, .out = out },
                                error)))
         return false;

@@ -56,7 +56,7 @@ bool tracker_connect(Tracker *tracker, bool checkpointed, StreamWriter *out, GEr
     if (options->deletes && !tracker->witness &&
         !(tracker->witness = witness_open(options->addresses[0], &options->source.connect, error)))
         return false;
-    if (!(options->scopes & SCOPE_CATALOG))
+    if (!mirror_is_needed(options->addresses[0], options->source.selection, options->scopes))
         return true;
     tracker->mirror = mirror_open(&(MirrorOptions){ options->addresses[0], &options->source, options->scopes, out,
                                                     tracker->ledger, checkpointed, settle, tracker },

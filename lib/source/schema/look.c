@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "iotdb/connection.h"
+#include "iotdb/table_inventory.h"
 #include "model/reach.h"
 #include "stream/layout.h"
 
@@ -20,6 +21,9 @@ void look_begin(Look *look, Connection *connection)
     g_array_set_clear_func(look->fresh, clear_fresh);
     look->databases = change_list_new();
     look->mounts = change_list_new();
+    look->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free);
+    look->listed = g_hash_table_new(g_str_hash, g_str_equal);
+    look->table_rights = change_list_new();
 }
 
 void look_clear(Look *look)
@@ -28,6 +32,21 @@ void look_clear(Look *look)
     g_clear_pointer(&look->fresh, g_array_unref);
     g_clear_pointer(&look->databases, g_ptr_array_unref);
     g_clear_pointer(&look->mounts, g_ptr_array_unref);
+    g_clear_pointer(&look->listed, g_hash_table_unref);
+    g_clear_pointer(&look->tables, g_hash_table_unref);
+    g_clear_pointer(&look->table_rights, g_ptr_array_unref);
+}
+
+int64_t look_usual_partition_ms(const Look *look)
+{
+    return look->facts->partitioning.interval / time_from_ms(1, look->facts->precision);
+}
+
+uint64_t look_stamp(const Change *item)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    change_write(item, bytes);
+    return XXH3_64bits(bytes->data, bytes->len);
 }
 
 bool look_finds_fresh(Look *look, const char *name, uint64_t stamp)
@@ -56,7 +75,11 @@ void look_tell(const Look *look, const char *format, ...)
     va_start(arguments, format);
     char *warning = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (g_hash_table_add(look->told, warning))
+    if (!g_hash_table_add(look->told, warning))
+        return;
+    if (look->side)
+        notice(NOTICE_WARNING, "not compared in the %s, as a pipe says: %s", look->side, warning);
+    else
         notice(NOTICE_WARNING, "%s", warning);
 }
 
@@ -88,13 +111,16 @@ static bool check_schema_rights(const Look *look, GError **error)
 
 bool look_at_rights(Look *look, GError **error)
 {
+    if (!(look->scopes & SCOPE_CATALOG))
+        return true;
     if (!sight_learn(look->connection, &look->sight, error))
         return false;
     if ((look->scopes & SCOPE_AUTH) && !look->sight.principals)
         return fail(error, PIPE_ERROR_DENIED,
                     "%s: the scope auth needs the SECURITY privilege, or MANAGE_USER and MANAGE_ROLE on older servers",
                     connection_name(look->connection));
-    return !(look->scopes & (SCOPE_DATABASE | SCOPE_TIMESERIES)) || check_schema_rights(look, error);
+    return !(look->scopes & (SCOPE_DATABASE | SCOPE_TIMESERIES)) || !selection_reaches_tree(look->selection) ||
+           check_schema_rights(look, error);
 }
 
 /* --- All but series --- */
@@ -123,9 +149,8 @@ static bool look_at_databases(Look *look, GHashTable *selected, GError **error)
 {
     const ServerFacts *facts = look->facts;
     g_autoptr(GPtrArray) unusual = g_ptr_array_new_with_free_func(g_free);
-    int64_t usual_ms = facts->partitioning.interval / time_from_ms(1, facts->precision);
-    if (!inventory_databases(look->connection, look->databases, usual_ms, facts->partitioning_assumed ? NULL : unusual,
-                             error))
+    if (!inventory_databases(look->connection, look->databases, look_usual_partition_ms(look),
+                             facts->partitioning_assumed ? NULL : unusual, error))
         return false;
     if (!(look->scopes & SCOPE_DATABASE))
         return true;
@@ -235,6 +260,8 @@ static bool look_at_auth(Look *look, GHashTable *selected, GError **error)
     for (size_t i = 0; i < principals->len; i++) {
         const Change *item = principals->pdata[i];
         if (!inventory_grants(look->connection, item->user, item->role, grants, error) ||
+            (selection_reaches_tables(look->selection) &&
+             !inventory_table_grants(look->connection, item->user, item->role, grants, error)) ||
             (item->role && !inventory_members(look->connection, NULL, item->role, grants, error)))
             return false;
     }
@@ -245,9 +272,7 @@ static bool look_at_auth(Look *look, GHashTable *selected, GError **error)
 
 static void take_if_fresh(void *name, void *item, void *look)
 {
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    change_write(item, bytes);
-    uint64_t stamp = XXH3_64bits(bytes->data, bytes->len);
+    uint64_t stamp = look_stamp(item);
     if (look_finds_fresh(look, name, stamp))
         look_add_fresh(look, change_copy(item), stamp);
 }
@@ -256,12 +281,14 @@ bool look_at_the_rest(Look *look, GError **error)
 {
     g_autoptr(GHashTable) selected =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free);
-    Scopes scopes = look->scopes;
+    g_autoptr(GPtrArray) in_tables = change_list_new();
+    Scopes scopes = look->scopes & (selection_reaches_tree(look->selection) ? SCOPE_ALL : SCOPE_AUTH);
     if (((scopes & SCOPE_TIMESERIES) && look->sight.templates && !look_at_templates(look, selected, error)) ||
         ((scopes & SCOPE_SCHEMA) && !look_at_databases(look, selected, error)) ||
         ((scopes & SCOPE_TTL) && !look_at_ttls(look, selected, error)) ||
-        ((scopes & SCOPE_AUTH) && !look_at_auth(look, selected, error)))
+        ((scopes & SCOPE_AUTH) && !look_at_auth(look, selected, error)) || !look_at_tables(look, in_tables, error))
         return false;
+    select_items(look, in_tables, selected);
     g_hash_table_foreach(selected, take_if_fresh, look);
     return true;
 }

@@ -18,6 +18,8 @@ typedef struct {
     GHashTable *known;           /* as record_known(); each that is found gets `number` as its `seen` */
     GHashTable *told;            /* the warnings that this run has given */
     const char *const *patterns; /* of the series to list, for statements; NULL for none */
+    bool devices;                /* whether to list those of the table model */
+    const char *side;            /* "source" or "target" if the look is for a comparison; else NULL */
     unsigned number;
 
     /* What is found. */
@@ -26,6 +28,10 @@ typedef struct {
     GArray *fresh;        /* of Fresh */
     GPtrArray *databases; /* all that the login is shown, selected or not */
     GPtrArray *mounts;    /* the selected ones, changed or not */
+
+    GHashTable *tables;      /* from the name of each selected table to it, in scope or not */
+    GHashTable *listed;      /* a set of the names of those whose devices were listed */
+    GPtrArray *table_rights; /* the login's, if any schema is in scope */
 } Look;
 
 /* Makes ready for an attempt, dropping what an earlier one found. */
@@ -37,6 +43,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
 bool look_at_rights(Look *look, GError **error);
 bool look_at_series(Look *look, GError **error);
 bool look_at_the_rest(Look *look, GError **error);
+bool look_at_devices(Look *look, GError **error); /* after the rest */
+
+/* A part of the rest: adds the table model's databases, tables and TTLs to `items`. */
+bool look_at_tables(Look *look, GPtrArray *items, GError **error);
+
+int64_t look_usual_partition_ms(const Look *look);
+uint64_t look_stamp(const Change *item);
 
 /* Notes that the item is there. False if the target has it as it is. */
 bool look_finds_fresh(Look *look, const char *name, uint64_t stamp);

@@ -1,13 +1,14 @@
-#include "source/schema/losses.h"
+#include "source/schema/search.h"
 
 #include <math.h>
 
-typedef struct {
-    Losses *losses;
-    Look *look;
-    Record *record;
-    GPtrArray *roots; /* the paths below which every series goes; borrowed */
-} Search;
+static void search_clear(Search *search)
+{
+    g_ptr_array_unref(search->roots);
+    g_clear_pointer(&search->rights, g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 void losses_clear(Losses *losses)
 {
@@ -25,8 +26,7 @@ static bool overlaps_database(const Look *look, const char *rule)
     return false;
 }
 
-/* Takes the item over. */
-static void add_drop(Search *search, Change *item)
+void search_add_drop(Search *search, Change *item)
 {
     char *name = change_describe(item);
     if (g_hash_table_contains(search->losses->drops, name)) {
@@ -38,6 +38,8 @@ static void add_drop(Search *search, Change *item)
     item->vacated = item->kind == CHANGE_TTL && !overlaps_database(search->look, item->path);
     if (item->kind == CHANGE_DATABASE || item->kind == CHANGE_MOUNT)
         g_ptr_array_add(search->roots, item->path);
+    search->devices_go |= item->kind == CHANGE_DEVICE;
+    search->holders_go |= item->kind >= CHANGE_TABLE_DATABASE && item->kind <= CHANGE_COLUMN;
     g_hash_table_insert(search->losses->drops, name, item);
 }
 
@@ -71,36 +73,33 @@ static bool find_missing(Search *search, bool all_series, GError **error)
     for (gpointer name, value; g_hash_table_iter_next(&all, &name, &value);) {
         const Known *known = value;
         if (known->seen == look->number || !(look->scopes & change_scope(known->kind)) ||
-            (known->kind == CHANGE_SERIES && !all_series))
+            (known->kind == CHANGE_SERIES && !all_series) || (known->kind == CHANGE_DEVICE && !look->devices))
             continue;
         g_autoptr(Change) item = record_load(search->record, name, error);
         if (!item || (!after.schema && !sight_learn(look->connection, &after, error)))
             return false;
-        if (would_be_shown(&look->sight, item) && would_be_shown(&after, item))
-            add_drop(search, g_steal_pointer(&item));
+        bool shown = false;
+        if (!item->database || item->kind == CHANGE_TABLE_GRANT)
+            shown = would_be_shown(&look->sight, item) && would_be_shown(&after, item);
+        else if (!tables_would_show(search, item, &shown, error))
+            return false;
+        if (shown)
+            search_add_drop(search, g_steal_pointer(&item));
     }
     return true;
 }
 
 /* --- What was dropped and made again --- */
 
-static bool has_key(GStrv pairs, const char *key)
-{
-    for (; pairs && *pairs; pairs += 2)
-        if (g_str_equal(*pairs, key))
-            return true;
-    return false;
-}
-
 /* An interrupted run may not have removed the keys that it meant to. */
 static void list_removed_keys(Change *series, const Change *old, bool doubtful)
 {
     g_autoptr(GStrvBuilder) removed = g_strv_builder_new();
     for (char **pair = old->tags; pair && *pair; pair += 2)
-        if (!has_key(series->tags, *pair))
+        if (!pairs_find(series->tags, *pair))
             g_strv_builder_add(removed, *pair);
     for (char **pair = old->attributes; pair && *pair; pair += 2)
-        if (!has_key(series->attributes, *pair))
+        if (!pairs_find(series->attributes, *pair))
             g_strv_builder_add(removed, *pair);
     if (doubtful && old->removed)
         g_strv_builder_addv(removed, (const char **)old->removed);
@@ -124,22 +123,25 @@ static bool compare_with_old(Search *search, Change *item, GError **error)
 {
     g_autofree char *name = change_describe(item);
     const Known *known = g_hash_table_lookup(search->look->known, name);
-    if (!known || (item->kind != CHANGE_SERIES && item->kind != CHANGE_TEMPLATE))
+    if (!known || (item->kind != CHANGE_SERIES && item->kind != CHANGE_TEMPLATE && item->kind != CHANGE_TABLE &&
+                   item->kind != CHANGE_DEVICE))
         return true;
     g_autoptr(Change) old = record_load(search->record, name, error);
     if (!old)
         return false;
 
-    if (item->kind == CHANGE_SERIES) {
+    if (change_is_in_tables(item->kind)) {
+        tables_compare(search, item, old, known);
+    } else if (item->kind == CHANGE_SERIES) {
         list_removed_keys(item, old, known->stamp < STAMP_LEAST);
         if (known->stamp == STAMP_DROPPING || old->form.type != item->form.type)
-            add_drop(search, g_steal_pointer(&old));
+            search_add_drop(search, g_steal_pointer(&old));
     } else if (known->stamp == STAMP_DROPPING || !grew_from(item, old)) {
         const GPtrArray *mounts = search->look->mounts;
         for (size_t i = 0; i < mounts->len; i++)
             if (g_str_equal(((const Change *)mounts->pdata[i])->name, item->name))
-                add_drop(search, change_copy(mounts->pdata[i]));
-        add_drop(search, g_steal_pointer(&old));
+                search_add_drop(search, change_copy(mounts->pdata[i]));
+        search_add_drop(search, g_steal_pointer(&old));
     }
     return true;
 }
@@ -164,7 +166,7 @@ static bool drop_known_series(Search *search, GError **error)
         Change *series = record_load(search->record, name, error);
         if (!series)
             return false;
-        add_drop(search, series);
+        search_add_drop(search, series);
     }
     return true;
 }
@@ -181,7 +183,9 @@ static bool drop_sent_series(Search *search, Ledger *ledger, GError **error)
         g_autoptr(Device) device = series_id_read(&in, &measurement);
         g_autofree char *path = device && !device->table ? device_series_name(device, measurement) : NULL;
         if (path && is_uprooted(search, path))
-            add_drop(search, change_new(CHANGE_SERIES, path));
+            search_add_drop(search, change_new(CHANGE_SERIES, path));
+        else if (device && device->table)
+            tables_drop_sent(search, device, measurement);
     }
     return false;
 }
@@ -202,25 +206,32 @@ bool losses_find(Losses *losses, Look *look, bool all_series, Record *record, Le
     losses->drops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free);
     if (!ledger)
         return true;
-    g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    Search search = { losses, look, record, roots };
+    g_auto(Search) search = { losses, look, record, .roots = g_ptr_array_new() };
     if (!find_missing(&search, all_series, error))
         return false;
     for (size_t i = 0; i < look->fresh->len; i++)
         if (!compare_with_old(&search, g_array_index(look->fresh, Fresh, i).change, error))
             return false;
 
-    losses->uprooted = roots->len > 0;
+    losses->uprooted = search.roots->len > 0 || search.devices_go || search.holders_go;
     discard_uprooted(&search);
-    return !losses->uprooted || (drop_known_series(&search, error) && drop_sent_series(&search, ledger, error));
+    return !losses->uprooted || (drop_known_series(&search, error) && tables_drop_dependents(&search, error) &&
+                                 drop_sent_series(&search, ledger, error));
+}
+
+static GBytes *id_of(const Change *series)
+{
+    if (series->device)
+        return series_id_new(series->device, series->name);
+    const char *name = path_last_node(series->path);
+    g_autofree char *parent = g_strndup(series->path, (size_t)(name - series->path - 1));
+    g_autoptr(Device) device = device_new_tree(parent);
+    return series_id_new(device, name);
 }
 
 bool losses_take_sent(Ledger *ledger, Change *series, GError **error)
 {
-    const char *name = path_last_node(series->path);
-    g_autofree char *parent = g_strndup(series->path, (size_t)(name - series->path - 1));
-    g_autoptr(Device) device = device_new_tree(parent);
-    g_autoptr(GBytes) id = series_id_new(device, name);
+    g_autoptr(GBytes) id = id_of(series);
     g_autoptr(GArray) windows = ledger_windows(ledger, id, TIME_RANGE_ALL, error);
     for (size_t i = 0; windows && i < windows->len; i++) {
         const Window *window = &g_array_index(windows, Window, i);

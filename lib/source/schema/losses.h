@@ -6,7 +6,7 @@
 
 typedef struct {
     GHashTable *drops; /* from an item's name to its Change */
-    bool uprooted;     /* a database or a template's path goes, with series that may be back already */
+    bool uprooted;     /* something goes with all that it holds, which may be back already */
 } Losses;
 
 void losses_clear(Losses *losses);
@@ -16,5 +16,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Losses, losses_clear)
  * It asks the server again for the login's rights if something is missing. */
 bool losses_find(Losses *losses, Look *look, bool all_series, Record *record, Ledger *ledger, GError **error);
 
-/* Moves what the ledger knows of a dropped series into its change. */
+/* Moves what the ledger knows of a dropped series, or of a field of a device, into its change. */
 bool losses_take_sent(Ledger *ledger, Change *series, GError **error);

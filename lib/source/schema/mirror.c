@@ -3,7 +3,7 @@
 #include "base/stop.h"
 #include "iotdb/catalog.h"
 #include "iotdb/show.h"
-#include "model/reach.h"
+#include "model/table_change.h"
 #include "source/schema/losses.h"
 
 #define CHANGES_PER_MARK 10000
@@ -25,6 +25,7 @@ struct Mirror {
     GHashTable *told;
     GHashTable *sought;   /* series and devices that were looked for in vain, since the last listing of all */
     GPtrArray *databases; /* as of the last look */
+    GHashTable *tables;   /* likewise */
     unsigned looks;
     bool matched;
 
@@ -62,8 +63,13 @@ static bool look_once(Round *round, Connection *connection, GError **error)
     if (!look_at_rights(look, error) || !look_at_series(look, error))
         return false;
     round->series_cost = g_get_monotonic_time() - began;
-    return look_at_the_rest(look, error) &&
-           losses_find(&round->losses, look, look->patterns == (const char *const *)mirror->patterns, mirror->record,
+    if (!look_at_the_rest(look, error))
+        return false;
+    began = g_get_monotonic_time();
+    if (look->devices && !look_at_devices(look, error))
+        return false;
+    round->series_cost += g_get_monotonic_time() - began;
+    return losses_find(&round->losses, look, look->patterns == (const char *const *)mirror->patterns, mirror->record,
                        mirror->options.ledger, error);
 }
 
@@ -80,44 +86,41 @@ static bool attempt_look(Connection *connection, void *round, GError **error)
     }
 }
 
-static bool tell_table_grants(Connection *connection, void *look, GError **error)
+/* `patterns` are of the series to list. Devices are listed with all series. */
+static Round round_for(Mirror *mirror, GStrv patterns)
 {
-    g_autoptr(GPtrArray) principals = change_list_new(), grants = g_ptr_array_new_with_free_func(g_free);
-    if (!inventory_principals(connection, principals, NULL, error) ||
-        !inventory_table_grants(connection, principals, grants, error))
-        return false;
-    for (size_t i = 0; i < grants->len; i++)
-        look_tell(look, "the table-model %s is not carried", (char *)grants->pdata[i]);
-    return true;
+    const MirrorOptions *options = &mirror->options;
+    return (Round){
+        .mirror = mirror,
+        .look = { options->source->selection, options->scopes, server_facts(mirror->server),
+                  record_known(mirror->record), mirror->told,
+                  .patterns = options->scopes & SCOPE_TIMESERIES ? (const char *const *)patterns : NULL,
+                  .devices = patterns == mirror->patterns },
+    };
 }
 
-static bool tell_of_tables(Mirror *mirror, Look *look, GError **error)
+GPtrArray *mirror_list(Mirror *mirror, const char *side, GError **error)
 {
-    if ((look->scopes & SCOPE_AUTH) && selection_covers(look->selection, "root") &&
-        !server_run(mirror->server, tell_table_grants, look, error))
-        return false;
-    if (!(look->scopes & SCOPE_SCHEMA) || !selection_reaches_tables(look->selection))
-        return true;
-    g_auto(GStrv) databases = catalog_table_databases(mirror->server, error);
-    for (char **name = databases; name && *name; name++)
-        look_tell(look, "the schema of the table-model database %s is not carried", *name);
-    return databases;
+    g_auto(Round) round = round_for(mirror, mirror->patterns);
+    round.look.side = side;
+    if (!server_run(mirror->server, attempt_look, &round, error))
+        return NULL;
+    GPtrArray *items = change_list_new();
+    for (size_t i = 0; i < round.look.fresh->len; i++)
+        g_ptr_array_add(items, g_steal_pointer(&g_array_index(round.look.fresh, Fresh, i).change));
+    return items;
 }
 
 /* --- Writing --- */
 
-/* A TTL further down goes first, so that no data is ever under a shorter one than at the source. */
 static int compare_fresh(gconstpointer a, gconstpointer b)
 {
-    const Change *left = ((const Fresh *)a)->change, *right = ((const Fresh *)b)->change;
-    if (left->drop != right->drop)
-        return right->drop - left->drop;
-    if (left->kind != right->kind)
-        return ((int)left->kind - (int)right->kind) * (left->drop ? -1 : 1);
-    int order = g_strcmp0(left->path, right->path) * (left->kind == CHANGE_TTL && !left->drop ? -1 : 1);
-    order = order ? order : g_strcmp0(left->user, right->user);
-    order = order ? order : g_strcmp0(left->role, right->role);
-    return order ? order : g_strcmp0(left->name, right->name);
+    return change_compare(((const Fresh *)a)->change, ((const Fresh *)b)->change);
+}
+
+static bool is_selectable(ChangeKind kind)
+{
+    return kind == CHANGE_DATABASE || kind == CHANGE_SERIES || kind == CHANGE_TABLE_DATABASE || kind == CHANGE_TABLE;
 }
 
 static bool settle(const Mirror *mirror, GError **error)
@@ -140,8 +143,8 @@ static bool write_some(Mirror *mirror, const Fresh *some, size_t count, GError *
         return false;
     for (size_t i = 0; i < count; i++) {
         Change *change = some[i].change;
-        mirror->matched |= change->kind == CHANGE_DATABASE || change->kind == CHANGE_SERIES;
-        if ((change->drop && change->kind == CHANGE_SERIES &&
+        mirror->matched |= is_selectable(change->kind);
+        if ((change->drop && (change->kind == CHANGE_SERIES || change->kind == CHANGE_VALUES) &&
              !losses_take_sent(mirror->options.ledger, change, error)) ||
             !stream_write_change(mirror->options.out, change, error) ||
             !record_store(mirror->record, change, some[i].stamp, error))
@@ -173,35 +176,21 @@ static bool write_round(Round *round, GError **error)
 
 /* --- Rounds --- */
 
-static bool has_fresh_principal(const GArray *fresh)
-{
-    for (size_t i = 0; i < fresh->len; i++)
-        if (g_array_index(fresh, Fresh, i).change->kind > CHANGE_SERIES)
-            return true;
-    return false;
-}
-
-/* `patterns` are of the series to list. Sets `uprooted` as in Losses. */
+/* Sets `uprooted` as in Losses. */
 static bool run_round(Mirror *mirror, GStrv patterns, bool *uprooted, GError **error)
 {
-    const MirrorOptions *options = &mirror->options;
-    g_auto(Round) round = {
-        .mirror = mirror,
-        .look = { options->source->selection, options->scopes, server_facts(mirror->server),
-                  record_known(mirror->record), mirror->told,
-                  .patterns = options->scopes & SCOPE_TIMESERIES ? (const char *const *)patterns : NULL },
-    };
+    g_auto(Round) round = round_for(mirror, patterns);
     int64_t began = g_get_monotonic_time();
     if (!server_run(mirror->server, attempt_look, &round, error))
         return false;
     int64_t cost = g_get_monotonic_time() - began - round.series_cost;
-    if (((!mirror->databases || has_fresh_principal(round.look.fresh)) &&
-         !tell_of_tables(mirror, &round.look, error)) ||
-        !write_round(&round, error))
+    if (!write_round(&round, error))
         return false;
 
     g_clear_pointer(&mirror->databases, g_ptr_array_unref);
     mirror->databases = g_steal_pointer(&round.look.databases);
+    g_clear_pointer(&mirror->tables, g_hash_table_unref);
+    mirror->tables = g_hash_table_ref(round.look.tables);
     int64_t now = g_get_monotonic_time();
     if (!patterns || patterns == mirror->patterns)
         mirror->look_due = now + MAX(LOOK_INTERVAL_US, round.look.fresh->len ? 0 : cost * IDLE_REST_PER_COST);
@@ -291,18 +280,37 @@ static bool is_strange(const Mirror *mirror, const DeviceSeries *entry, GPtrArra
     return sought->len > before;
 }
 
+/* The same for a device of the table model, whose table should be made with all its columns in their order. */
+static void seek_columns(const Mirror *mirror, const DeviceSeries *entry, GPtrArray *sought)
+{
+    const Device *device = entry->device;
+    g_autofree char *name = table_describe(device->database, device->table);
+    const Change *table = mirror->tables ? g_hash_table_lookup(mirror->tables, name) : NULL;
+    for (size_t i = 0; i < entry->series->len; i++) {
+        const Series *series = series_at(entry, i);
+        const TableColumn *column = table ? table_columns_find(table->columns, series->name) : NULL;
+        if (column && column->type == series->type && table_count_columns(table, COLUMN_TAG) >= device->tag_count)
+            continue;
+        g_autofree char *key = g_strdup_printf("%s %s %u %zu", name, series->name, series->type, device->tag_count);
+        if (!g_hash_table_contains(mirror->sought, key))
+            g_ptr_array_add(sought, g_steal_pointer(&key));
+    }
+}
+
 bool mirror_precede(Mirror *mirror, const GPtrArray *devices, GError **error)
 {
     g_autoptr(GPtrArray) sought = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; (mirror->options.scopes & SCOPE_SCHEMA) && i < devices->len; i++) {
+    for (size_t i = 0; i < devices->len; i++) {
         const DeviceSeries *entry = devices->pdata[i];
-        if (entry->device->table || !is_strange(mirror, entry, sought))
+        if (entry->device->database)
+            seek_columns(mirror, entry, sought);
+        if (entry->device->table || !(mirror->options.scopes & SCOPE_SCHEMA) || !is_strange(mirror, entry, sought))
             continue;
         g_autofree char *device = path_to_sql(entry->device->name);
         g_ptr_array_add(patterns, g_strconcat(device, ".*", NULL));
     }
-    if (patterns->len == 0)
+    if (sought->len == 0)
         return true;
 
     g_ptr_array_add(patterns, NULL);
@@ -315,12 +323,18 @@ bool mirror_precede(Mirror *mirror, const GPtrArray *devices, GError **error)
 
 static gboolean is_under_path(G_GNUC_UNUSED void *name, void *known, G_GNUC_UNUSED void *unused)
 {
-    return ((const Known *)known)->kind == CHANGE_DATABASE || ((const Known *)known)->kind == CHANGE_SERIES;
+    return is_selectable(((const Known *)known)->kind);
 }
 
 bool mirror_has_matched(const Mirror *mirror)
 {
     return mirror->matched || g_hash_table_find(record_known(mirror->record), is_under_path, NULL);
+}
+
+bool mirror_is_needed(const char *address, const Selection *selection, Scopes scopes)
+{
+    return (scopes & SCOPE_CATALOG) ||
+           ((scopes & SCOPE_INSERT) && address_is_server(address) && selection_reaches_tables(selection));
 }
 
 Mirror *mirror_open(const MirrorOptions *options, GError **error)
@@ -349,5 +363,6 @@ void mirror_free(Mirror *mirror)
     g_hash_table_unref(mirror->told);
     g_hash_table_unref(mirror->sought);
     g_clear_pointer(&mirror->databases, g_ptr_array_unref);
+    g_clear_pointer(&mirror->tables, g_hash_table_unref);
     g_free(mirror);
 }

@@ -22,10 +22,16 @@ typedef struct {
 
 typedef struct Mirror Mirror;
 
+/* Also without schema and auth: the attribute values of tables are data, but only the catalogue has them. */
+bool mirror_is_needed(const char *address, const Selection *selection, Scopes scopes);
+
 /* It has its own connection. Nothing is written yet. */
 Mirror *mirror_open(const MirrorOptions *options, GError **error);
 void mirror_free(Mirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
+
+/* All that a first update would write, for a comparison in which the server is this `side`. */
+GPtrArray *mirror_list(Mirror *mirror, const char *side, GError **error);
 
 /* Looks at everything. */
 bool mirror_update(Mirror *mirror, GError **error);

@@ -64,7 +64,6 @@ static bool put_in_doubt(Record *record, Change *change, GError **error)
     g_autofree char *name = change_describe(change);
     const Known *known = g_hash_table_lookup(record->known, name);
     bool dropping = change->drop || (known && known->stamp == STAMP_DROPPING);
-    change->drop = false;
     return record_store(record, change, dropping ? STAMP_DROPPING : STAMP_DOUBTFUL, error);
 }
 
@@ -126,7 +125,8 @@ Change *record_load(Record *record, const char *name, GError **error)
 bool record_store(Record *record, const Change *change, uint64_t stamp, GError **error)
 {
     g_autofree char *name = change_describe(change), *key = key_of(name);
-    if (change->drop)
+    bool gone = change->drop && stamp != STAMP_DROPPING;
+    if (gone)
         g_hash_table_remove(record->known, name);
     else
         remember(record, change, stamp);
@@ -137,7 +137,7 @@ bool record_store(Record *record, const Change *change, uint64_t stamp, GError *
     put_i64(entry, (int64_t)stamp);
     change_write(change, entry);
     Bytes value = bytes_of_array(entry);
-    return journal_put(record->journal, bytes_of_string(key), change->drop ? NULL : &value, error);
+    return journal_put(record->journal, bytes_of_string(key), gone ? NULL : &value, error);
 }
 
 Mark *record_intend(Record *record, const Change *const *changes, size_t count, GError **error)

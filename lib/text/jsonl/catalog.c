@@ -47,13 +47,37 @@ static void put_sent(GString *text, const Change *change)
     }
 }
 
+static void put_columns(GString *text, const Change *change)
+{
+    for (size_t i = 0; i < change_column_count(change); i++) {
+        const TableColumn *column = change_column(change, i);
+        jsonl_put_text(g_string_append(text, i ? ",{\"name\":" : ",\"columns\":[{\"name\":"),
+                       bytes_of_string(column->name));
+        line_put_string(text, "category", column_role_name(column->role));
+        line_put_string(text, "type", type_name(column->type));
+        line_put_string(text, "comment", column->comment);
+        g_string_append(text, i + 1 < change_column_count(change) ? "}" : "}]");
+    }
+}
+
+static bool put_place(GString *text, const Change *change, GError **error)
+{
+    if (change->device)
+        return names_put(text, change->device, NULL, 0, error);
+    line_put_string(text, "path", change->path);
+    line_put_string(text, "database", change->database);
+    line_put_string(text, "table", change->table);
+    return true;
+}
+
 bool jsonl_write_catalog_change(JsonlWriter *writer, const Change *change, GError **error)
 {
     GString *text = writer->text;
     line_begin(text, "change");
     line_put_string(text, "change", change_kind_name(change->kind));
     line_put_flag(text, "drop", change->drop);
-    line_put_string(text, "path", change->path);
+    if (!put_place(text, change, error))
+        return false;
     line_put_string(text, "name", change->name);
     line_put_string(text, "user", change->user);
     line_put_string(text, "role", change->role);
@@ -67,14 +91,18 @@ bool jsonl_write_catalog_change(JsonlWriter *writer, const Change *change, GErro
     if (change->removed)
         line_put_strings(text, "removed", (const char *const *)change->removed, g_strv_length(change->removed));
     put_fields(text, change);
+    line_put_string(text, "comment", change->comment);
+    put_columns(text, change);
     put_sent(text, change);
-    if (change->kind == CHANGE_TTL)
+    if (change->kind == CHANGE_TTL || change->kind == CHANGE_TABLE_TTL)
         line_put_integer(text, "ms", change->ttl_ms);
     if (change->inherited)
         line_put_integer(text, "inherited", change->inherited);
     line_put_flag(text, "vacated", change->vacated);
     line_put_flag(text, "grant_option", change->grant_option);
     line_put_flag(text, "confined", change->confined);
+    line_put_flag(text, "implied", change->implied);
+    line_put_flag(text, "forced", change->forced);
     line_end(text);
     return writer->after_line(writer->context, 0, error);
 }
@@ -147,6 +175,13 @@ static void get_objects(Fields *fields, const char *key, void (*get)(Fields *fie
     }
 }
 
+static GStrv get_removed(Fields *fields)
+{
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(g_free);
+    fields_strings(fields, "removed", removed);
+    return finish_texts(removed);
+}
+
 static void get_series(Fields *fields, Change *change)
 {
     change->aligned = fields_flag(fields, "aligned");
@@ -154,9 +189,7 @@ static void get_series(Fields *fields, Change *change)
     change->alias = g_strdup(fields_name(fields, "alias"));
     change->tags = get_pairs(fields, "tags");
     change->attributes = get_pairs(fields, "attributes");
-    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(g_free);
-    fields_strings(fields, "removed", removed);
-    change->removed = finish_texts(removed);
+    change->removed = get_removed(fields);
     get_objects(fields, "sent", get_sent, change);
 }
 
@@ -174,8 +207,46 @@ static void get_others(Fields *fields, Change *change)
         change->inherited = (uint32_t)CLAMP(inherited, 0, INT32_MAX);
         change->vacated = fields_flag(fields, "vacated");
     }
-    change->grant_option = change->kind == CHANGE_GRANT && fields_flag(fields, "grant_option");
+    change->grant_option =
+        (change->kind == CHANGE_GRANT || change->kind == CHANGE_TABLE_GRANT) && fields_flag(fields, "grant_option");
     change->confined = change->kind == CHANGE_MEMBER && fields_flag(fields, "confined");
+}
+
+static void get_column(Fields *fields, Change *change)
+{
+    TableColumn column = { .name = (char *)fields_name(fields, "name"),
+                           .comment = (char *)fields_name(fields, "comment") };
+    const char *category = fields_name(fields, "category"), *type = fields_name(fields, "type");
+    if (!category || !type || !column_role_parse(category, &column.role) || !type_parse(type, &column.type))
+        fields_refuse(fields, "\"category\" and \"type\" each take one of IoTDB's names");
+    change_add_column(change, column);
+}
+
+static void get_device(Fields *fields, Speller *speller, Change *change)
+{
+    bool verbatim;
+    change->device = names_get_device(speller, fields, &verbatim);
+    change->database = change->device ? g_strdup(change->device->database) : NULL;
+    change->table = change->device ? g_strdup(change->device->table) : NULL;
+    change->name = g_strdup(fields_name(fields, "name"));
+    change->attributes = get_pairs(fields, "attributes");
+    change->removed = get_removed(fields);
+    get_objects(fields, "sent", get_sent, change);
+}
+
+static void get_in_tables(Fields *fields, Change *change)
+{
+    get_others(fields, change);
+    change->database = g_strdup(fields_name(fields, "database"));
+    change->table = g_strdup(fields_name(fields, "table"));
+    if (change->kind == CHANGE_TABLE_TTL)
+        change->ttl_ms = fields_needed_integer(fields, "ms");
+    if (change->kind != CHANGE_TABLE)
+        return;
+    change->comment = g_strdup(fields_name(fields, "comment"));
+    get_objects(fields, "columns", get_column, change);
+    change->removed = get_removed(fields);
+    change->implied = fields_flag(fields, "implied");
 }
 
 /* As in a row, so that a series and its points keep one name. */
@@ -185,13 +256,17 @@ static char *respell(const char *path)
     return spelled ? g_strconcat(spelled, path + strlen(stem), NULL) : g_strdup(path);
 }
 
-Change *parse_catalog_change(Fields *fields, ChangeKind kind, GError **error)
+Change *parse_catalog_change(Fields *fields, Speller *speller, ChangeKind kind, GError **error)
 {
     g_autoptr(Change) change = change_new(kind, NULL);
     change->drop = fields_flag(fields, "drop");
     change->renamed = fields_flag(fields, "renamed");
     change->path = respell(fields_name(fields, "path"));
-    (kind == CHANGE_SERIES ? get_series : get_others)(fields, change);
+    change->forced = fields_flag(fields, "forced");
+    if (kind == CHANGE_DEVICE || kind == CHANGE_VALUES)
+        get_device(fields, speller, change);
+    else
+        (kind == CHANGE_SERIES ? get_series : change_is_in_tables(kind) ? get_in_tables : get_others)(fields, change);
     if (!fields_finish(fields, error))
         return NULL;
     const char *fault = change_fault(change);

@@ -84,7 +84,7 @@ bool parse_change(Fields *fields, Speller *speller, Frame *frame, GError **error
     if (kind == CHANGE_KINDS_END && g_strcmp0(jsonl_word(change), "delete") != 0)
         return jsonl_fail_value(change, "a change that this tspipe knows", error) || fail_within(error, "\"change\"");
     if (kind < CHANGE_KINDS_END)
-        frame->change = parse_catalog_change(fields, kind, error);
+        frame->change = parse_catalog_change(fields, speller, kind, error);
     else
         frame->deletion = parse_deletion(fields, speller, error);
     if (!frame->change && !frame->deletion)

@@ -12,7 +12,7 @@ void line_put_string(GString *text, const char *key, const char *string);
 void line_put_strings(GString *text, const char *key, const char *const *strings, size_t count);
 void line_end(GString *text);
 
-#define FIELDS_MOST 16
+#define FIELDS_MOST 20
 
 /* As a cursor does, it keeps the first fault and gives zeros from then on, so a parser reads every member and asks
  * once. A member that is null counts as absent. */

@@ -1,7 +1,7 @@
 #include "sink/iotdb/catalog/applier.h"
 
 #include "base/notice.h"
-#include "iotdb/query.h"
+#include "iotdb/table_sql.h"
 #include "model/path.h"
 
 /* Another pipe may make the same item between our look and our statement. */
@@ -34,6 +34,13 @@ bool applier_attempt(Applier *applier, RunAttempt attempt, Run run, void *contex
     g_autoptr(GHashTable) touched = touched_new();
     touched_add(touched, "root", TIME_RANGE_ALL); /* any change may depend on one that went unanswered */
     return courier_run(applier->courier, touched, attempt_job, &(Job){ applier, attempt, run, context }, error);
+}
+
+bool applier_run(Applier *applier, const Change *item, const char *sql, GError **error)
+{
+    Connection *connection =
+        change_is_in_tables(item->kind) ? connection_tables(applier->connection, error) : applier->connection;
+    return connection && statement_run(connection, sql, error);
 }
 
 bool applier_sql(Applier *applier, GError **error, const char *format, ...)
@@ -98,8 +105,8 @@ bool note_get(Applier *applier, const Change *item, int64_t *note, GError **erro
     Checkpoint *checkpoint = applier->courier->target->options->checkpoint;
     g_autofree char *name = change_describe(item);
     const int64_t *held = g_hash_table_lookup(applier->notes, name);
-    *note = held ? *held : NOTE_UNKNOWN;
-    return !checkpoint || checkpoint_get_note(checkpoint, name, note, error);
+    *note = item->forced ? NOTE_MADE : held ? *held : NOTE_UNKNOWN;
+    return item->forced || !checkpoint || checkpoint_get_note(checkpoint, name, note, error);
 }
 
 bool note_set(Applier *applier, const Change *item, int64_t note, GError **error)
@@ -128,7 +135,7 @@ bool applier_make(Applier *applier, const Change *item, const char *sql, GError 
     int64_t before;
     if (!note_get(applier, item, &before, error) || !note_set(applier, item, item->inherited, error))
         return false;
-    if (statement_run(applier->connection, sql, error))
+    if (applier_run(applier, item, sql, error))
         return true;
     if ((*error)->code == PIPE_ERROR_DATA || (*error)->code == PIPE_ERROR_DENIED)
         note_set(applier, item, before, NULL);

@@ -4,7 +4,7 @@
 #include "iotdb/inventory.h"
 #include "sink/iotdb/courier.h"
 
-typedef struct {
+typedef struct Applier {
     Courier *courier;
     Schema *schema;
     Connection *connection; /* during an attempt */
@@ -29,13 +29,19 @@ bool apply_templates(Applier *applier, Run run, void *unused, GError **error);
 bool apply_mounts(Applier *applier, Run run, void *unused, GError **error);
 bool apply_auth(Applier *applier, Run run, void *unused, GError **error);
 
+/* Of the table model, and no drops: databases, tables and TTLs; and devices. */
+bool make_in_tables(Applier *applier, Run run, void *unused, GError **error);
+bool make_devices(Applier *applier, Run run, void *unused, GError **error);
+
 /* These make their own attempts. */
 bool make_series(Applier *applier, Run run, GError **error);
 bool drop_series(Applier *applier, Run run, GError **error);
+bool drop_in_tables(Applier *applier, Run run, GError **error);
 
 /* Each sets `clash` to an owned line, or leaves it NULL. The first also notes that the series is to be made. */
 bool plan_series(Applier *applier, const Change *series, bool *aligned, char **clash, GError **error);
 bool check_template(Applier *applier, Run run, void *clash, GError **error);
+bool check_table(Applier *applier, Run run, void *clash, GError **error);
 
 /* Makes the shallowest database that can hold `path`, unless one of `databases` does, and adds it to those. */
 bool ensure_database(Applier *applier, GPtrArray *databases, const char *path, GError **error);
@@ -51,7 +57,10 @@ bool may_hold_series(Applier *applier, const char *path, bool *holds, GError **e
 
 /* --- Helpers --- */
 
-/* Runs a statement, whose arguments the caller has quoted. */
+/* Runs a statement in the dialect of the item that it is about. */
+bool applier_run(Applier *applier, const Change *item, const char *sql, GError **error);
+
+/* Runs one of the tree dialect, whose arguments the caller has quoted. */
 bool applier_sql(Applier *applier, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Warns, once, with "TARGET: the ITEM " and the text. Always true. */

@@ -1,4 +1,5 @@
-#include "iotdb/query.h"
+#include "iotdb/table_inventory.h"
+#include "iotdb/table_sql.h"
 #include "sink/iotdb/catalog/applier.h"
 #include "sink/iotdb/catalog/guard.h"
 
@@ -73,15 +74,13 @@ static bool drop_principal(const Auth *auth, const Change *change, GError **erro
         return note_set(applier, change, NOTE_UNKNOWN, error);
 
     int64_t note;
-    g_autoptr(GPtrArray) rights = change_list_new(), alone = g_ptr_array_new();
-    g_autoptr(GPtrArray) table_rights = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(alone, (void *)change);
+    g_autoptr(GPtrArray) rights = change_list_new();
     if (!note_get(applier, change, &note, error) ||
         !inventory_grants(applier->connection, change->user, change->role, rights, error) ||
         !inventory_members(applier->connection, change->user, change->role, rights, error) ||
-        !inventory_table_grants(applier->connection, alone, table_rights, error))
+        !inventory_table_grants(applier->connection, change->user, change->role, rights, error))
         return false;
-    if (note < NOTE_MADE || rights->len + table_rights->len > 0)
+    if (note < NOTE_MADE || rights->len > 0)
         return applier_tell(applier, change, "is dropped at the source but stays here, since %s",
                             note < NOTE_MADE ? "this pipe did not make it" : "it has grants from elsewhere");
     g_autofree char *principal = sql_principal(change);
@@ -90,8 +89,25 @@ static bool drop_principal(const Auth *auth, const Change *change, GError **erro
 
 /* --- Grants of privileges and of roles --- */
 
+static char *table_grant_statement(const Change *grant, bool give)
+{
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "%s %s ON ", give ? "GRANT" : "REVOKE", grant->name);
+    if (grant->table)
+        sql_append_table(sql, grant->database, grant->table);
+    else if (grant->database)
+        sql_append_name(g_string_append(sql, "DATABASE "), grant->database);
+    else
+        g_string_append(sql, "ANY");
+    g_string_append_printf(sql, " %s %s ", give ? "TO" : "FROM", grant->user ? "USER" : "ROLE");
+    sql_append_name(sql, grant->user ? grant->user : grant->role);
+    return g_string_free(g_string_append(sql, give && grant->grant_option ? " WITH GRANT OPTION" : ""), false);
+}
+
 static char *grant_statement(const Change *grant, bool give)
 {
+    if (grant->kind == CHANGE_TABLE_GRANT)
+        return table_grant_statement(grant, give);
     const char *verb = give ? "GRANT" : "REVOKE", *preposition = give ? "TO" : "FROM";
     if (grant->kind == CHANGE_MEMBER) {
         g_autofree char *role = sql_name(grant->role), *user = sql_name(grant->user);
@@ -105,7 +121,7 @@ static char *grant_statement(const Change *grant, bool give)
 static bool run_grant(Applier *applier, const Change *grant, bool give, GError **error)
 {
     g_autofree char *sql = grant_statement(grant, give);
-    return applier_sql(applier, error, "%s", sql);
+    return applier_run(applier, grant, sql, error) || fail_within(error, "%.200s", sql);
 }
 
 /* A REVOKE also takes the privilege on every path below its own, so those are given back. */
@@ -122,11 +138,12 @@ static bool revoke_alone(Applier *applier, const Change *grant, const GPtrArray 
     return true;
 }
 
-/* Versions differ in the privileges that they have on the whole server, and none stands for exactly another. */
+/* Versions differ in the privileges that they have on the whole server, and none stands for exactly another.
+ * 2.0.1 has none on tables. */
 static bool forgive_unknown_privilege(Applier *applier, const Change *grant, GError **error)
 {
     const char *message = (*error)->message;
-    if (grant->kind != CHANGE_GRANT || grant->path ||
+    if (grant->kind == CHANGE_MEMBER || grant->path ||
         !(strstr(message, "deprecated") || strstr(message, "(status 700)")))
         return false;
     g_clear_error(error);
@@ -175,9 +192,14 @@ static bool apply_grant(const Auth *auth, const Change *grant, GError **error)
     if (!has_principals(auth, grant))
         return grant->drop || applier_tell(applier, grant, "is not carried: the target has no such user or role");
 
+    if (grant->kind == CHANGE_TABLE_GRANT && server_facts(applier->courier->server)->major < 2)
+        return grant->drop || applier_tell(applier, grant, "is not carried: this version has no table model");
+
     g_autoptr(GPtrArray) held = change_list_new();
     if (!(grant->kind == CHANGE_MEMBER ? inventory_members(applier->connection, grant->user, NULL, held, error)
-                                       : inventory_grants(applier->connection, grant->user, grant->role, held, error)))
+          : grant->kind == CHANGE_TABLE_GRANT
+              ? inventory_table_grants(applier->connection, grant->user, grant->role, held, error)
+              : inventory_grants(applier->connection, grant->user, grant->role, held, error)))
         return false;
     g_autoptr(GHashTable) index = index_items(held);
     return (grant->drop ? take : give)(applier, grant, find_item(index, grant), held, error);

@@ -3,13 +3,10 @@
 #include "iotdb/query.h"
 #include "model/path.h"
 #include "sink/iotdb/catalog/applier.h"
-#include "track/digest.h"
-
-#include <math.h>
+#include "sink/iotdb/catalog/sent.h"
 
 #define SERIES_PER_QUERY 50
 #define PATHS_PER_STATEMENT 1000
-#define SUM_TOLERANCE 1e-9 /* of the magnitude, for adding in another order */
 
 typedef struct {
     const Change *change;
@@ -27,26 +24,7 @@ static Doomed *doomed_at(const Drops *drops, size_t index)
     return &g_array_index(drops->doomed, Doomed, index);
 }
 
-/* Fewer points than were sent are no sign of another writer: a filter, a delete or a TTL may have taken some. */
-static bool is_ours(Sent sent, uint64_t count, double sum, DataType type)
-{
-    if (sent.count == 0 || count != sent.count)
-        return sent.count == 0 || count < sent.count;
-    return !type_is_number(type) || !isfinite(sent.sum) || fabs(sum - sent.sum) <= SUM_TOLERANCE * sent.magnitude;
-}
-
 /* --- By the server's statistics, which settle nearly every series --- */
-
-static Sent add_up(const Change *series)
-{
-    Sent all = { .times = TIME_RANGE_EMPTY };
-    for (size_t i = 0; i < change_sent_count(series); i++) {
-        const Sent *sent = &g_array_index(series->sent, Sent, i);
-        all = (Sent){ range_join(all.times, sent->times), all.count + sent->count, all.sum + sent->sum,
-                      all.magnitude + sent->magnitude };
-    }
-    return all;
-}
 
 static bool read_aggregate(const Query *query, const ResultBlock *block, const char *function, const char *path,
                            Cell *cell)
@@ -65,9 +43,8 @@ static bool matches_totals(const Query *query, const ResultBlock *block, const C
     read_aggregate(query, block, "min_time", series->path, &first);
     read_aggregate(query, block, "max_time", series->path, &last);
     read_aggregate(query, block, "sum", series->path, &sum);
-    Sent all = add_up(series);
-    return count == 0 || (count == all.count && range_covers(all.times, (TimeRange){ (int64_t)first, (int64_t)last }) &&
-                          is_ours(all, count, cell_double(sum), series->form.type));
+    return sent_matches_totals(series, series->form.type, count, (TimeRange){ (int64_t)first, (int64_t)last },
+                               cell_double(sum));
 }
 
 static bool ask_totals(Applier *applier, Doomed *some, size_t count, GError **error)
@@ -91,22 +68,6 @@ static bool ask_totals(Applier *applier, Doomed *some, size_t count, GError **er
 
 /* --- Point by point --- */
 
-/* Adds each row to the digest of the sent range that holds it. False if some row is in none. */
-static bool digest_block(const Change *series, const ResultBlock *block, Digest *digests, size_t *place)
-{
-    bool all_within = true;
-    for (size_t row = 0; row < block->rows; row++) {
-        int64_t time = block->times[row];
-        while (*place < change_sent_count(series) && g_array_index(series->sent, Sent, *place).times.last < time)
-            ++*place;
-        if (*place < change_sent_count(series) && g_array_index(series->sent, Sent, *place).times.first <= time)
-            digest_add(&digests[*place], block->times, &block->columns[0], row, row + 1);
-        else
-            all_within = false;
-    }
-    return all_within;
-}
-
 static void add_deletion(Drops *drops, const Doomed *doomed, TimeRange times)
 {
     g_autoptr(Device) device = device_new_tree(doomed->device);
@@ -122,27 +83,11 @@ static bool examine(Applier *applier, Drops *drops, Doomed *doomed, GError **err
     if (!query || query_width(query) == 0) /* it is gone already, or the login may not read it */
         return query;
 
-    g_autofree Digest *digests = g_new(Digest, change_sent_count(series) + 1);
-    for (size_t i = 0; i < change_sent_count(series); i++)
-        digests[i] = DIGEST_EMPTY;
-    doomed->whole = true;
-    size_t place = 0;
-    for (const ResultBlock *block;; doomed->whole &= digest_block(series, block, digests, &place)) {
-        if (!query_next(query, &block, error))
-            return false;
-        if (!block)
-            break;
-    }
-
-    guint before = drops->deletions->len;
-    for (size_t i = 0; i < change_sent_count(series); i++) {
-        bool ours = is_ours(g_array_index(series->sent, Sent, i), digests[i].count, digests[i].sum, series->form.type);
-        if (ours && digests[i].count > 0)
-            add_deletion(drops, doomed, digests[i].times);
-        doomed->whole &= ours;
-    }
-    if (doomed->whole)
-        g_ptr_array_set_size(drops->deletions, (gint)before);
+    g_autoptr(GArray) ours = g_array_new(false, false, sizeof(TimeRange));
+    if (!sent_examine(series, series->form.type, query, ours, &doomed->whole, error))
+        return false;
+    for (size_t i = 0; !doomed->whole && i < ours->len; i++)
+        add_deletion(drops, doomed, g_array_index(ours, TimeRange, i));
     return true;
 }
 
@@ -200,7 +145,7 @@ static bool drop_templated(Applier *applier, Drops *drops, Doomed *some, size_t 
         return statement_add(applier, statement, some->device, error);
     for (size_t i = 0; i < count; i++) {
         if (some[i].whole && change_sent_count(some[i].change) > 0)
-            add_deletion(drops, &some[i], add_up(some[i].change).times);
+            add_deletion(drops, &some[i], sent_add_up(some[i].change).times);
         some[i].whole = false;
     }
     return true;

@@ -1,6 +1,7 @@
 #include "sink/iotdb/catalog/queue.h"
 
 #include "model/path.h"
+#include "model/table_change.h"
 #include "sink/iotdb/catalog/applier.h"
 
 #define FULL_CHANGES 20000
@@ -12,7 +13,8 @@ struct ChangeQueue {
     uint64_t first_ticket;
     int64_t added_at;
     GError *failure;
-    GHashTable *checked_drops; /* the names of the templates that a check has seen dropped */
+    GHashTable
+        *checked_drops; /* the names of the templates and tables that a check has seen dropped, or lose a column */
 };
 
 ChangeQueue *change_queue_new(Courier *courier, Schema *schema)
@@ -35,6 +37,11 @@ void change_queue_free(ChangeQueue *queue)
     g_ptr_array_unref(queue->changes);
     g_clear_error(&queue->failure);
     g_free(queue);
+}
+
+Applier *change_queue_applier(ChangeQueue *queue)
+{
+    return &queue->applier;
 }
 
 void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket)
@@ -77,16 +84,20 @@ static Run run_from(const GPtrArray *changes, size_t start)
 
 static bool apply_run(Applier *applier, Run run, GError **error)
 {
-    static const RunAttempt attempts[] = { [CHANGE_DATABASE] = apply_databases,
-                                           [CHANGE_TTL] = apply_ttls,
-                                           [CHANGE_TEMPLATE] = apply_templates,
-                                           [CHANGE_MOUNT] = apply_mounts };
+    static const RunAttempt attempts[] = {
+        [CHANGE_DATABASE] = apply_databases,      [CHANGE_TTL] = apply_ttls,
+        [CHANGE_TEMPLATE] = apply_templates,      [CHANGE_MOUNT] = apply_mounts,
+        [CHANGE_TABLE_DATABASE] = make_in_tables, [CHANGE_TABLE] = make_in_tables,
+        [CHANGE_TABLE_TTL] = make_in_tables,      [CHANGE_DEVICE] = make_devices,
+    };
     const Change *first = run.changes[0];
     if (first->kind == CHANGE_SERIES)
         return first->drop ? drop_series(applier, run, error) : make_series(applier, run, error);
-    if (first->kind > CHANGE_SERIES)
+    if (change_scope(first->kind) == SCOPE_AUTH)
         return applier_attempt(applier, apply_auth, run, NULL, error);
     schema_forget(applier->schema);
+    if (first->drop && change_is_in_tables(first->kind))
+        return drop_in_tables(applier, run, error);
     return applier_attempt(applier, attempts[first->kind], run, NULL, error);
 }
 
@@ -120,10 +131,13 @@ bool change_queue_check(ChangeQueue *queue, const Change *change, char **clash, 
     if (change->kind == CHANGE_SERIES)
         return change->drop ? check_series_drop(queue->applier.schema, change, error)
                             : plan_series(&queue->applier, change, &aligned, clash, error);
-    if (change->kind != CHANGE_TEMPLATE)
+    bool template = change->kind == CHANGE_TEMPLATE;
+    if (!template && change->kind != CHANGE_TABLE && change->kind != CHANGE_COLUMN)
         return true;
+    g_autofree char *name = template ? change_describe(change) : table_describe(change->database, change->table);
     if (change->drop)
-        g_hash_table_add(queue->checked_drops, g_strdup(change->name));
-    return g_hash_table_contains(queue->checked_drops, change->name) ||
-           applier_attempt(&queue->applier, check_template, (Run){ &change, 1 }, (void *)clash, error);
+        g_hash_table_add(queue->checked_drops, g_strdup(name));
+    return g_hash_table_contains(queue->checked_drops, name) ||
+           applier_attempt(&queue->applier, template ? check_template : check_table, (Run){ &change, 1 }, (void *)clash,
+                           error);
 }

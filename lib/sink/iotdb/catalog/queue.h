@@ -9,6 +9,9 @@ typedef struct ChangeQueue ChangeQueue;
 ChangeQueue *change_queue_new(Courier *courier, Schema *schema);
 void change_queue_free(ChangeQueue *queue);
 
+/* For others that change the catalogue, when the queue is empty. */
+struct Applier *change_queue_applier(ChangeQueue *queue);
+
 /* Takes the change over. Its times are in the target's precision. */
 void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket);
 
