@@ -136,25 +136,45 @@ static bool look_up(const char *key, const char *value, bool *holds, void *truth
     return true;
 }
 
-static void test_tags_are_read_exactly_whatever_their_values(void)
+static char *random_label(const char *stem)
 {
     static const char *const pieces[] = { "\"", ",", ":", "\",\"", "\":\"", "x", "}", "{" };
-    for (int round = 0; round < 5000; round++) {
+    GString *text = g_string_new(stem);
+    for (int left = g_test_rand_int_range(0, 4); left > 0; left--)
+        g_string_append(text, pieces[g_test_rand_int_range(0, G_N_ELEMENTS(pieces))]);
+    return g_string_free(text, false);
+}
+
+/* What the two questions about each key that another follows would find. */
+static bool passes_key_checks(GStrv likeliest, GStrv truth)
+{
+    for (char **pair = likeliest; pair[2]; pair += 2)
+        if (!pairs_find(truth, *pair) || strstr(pairs_find(truth, *pair), "\",\""))
+            return false;
+    return true;
+}
+
+static void test_tags_are_read_exactly_whatever_they_hold(void)
+{
+    for (int round = 0; round < 20000; round++) {
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
         g_autoptr(GString) shown = g_string_new("{");
         for (int i = 0, count = g_test_rand_int_range(1, 4); i < count; i++) {
-            g_autofree char *key = g_strdup_printf("k%d", i);
-            g_autoptr(GString) value = g_string_new(NULL);
-            for (int left = g_test_rand_int_range(0, 5); left > 0; left--)
-                g_string_append(value, pieces[g_test_rand_int_range(0, G_N_ELEMENTS(pieces))]);
-            g_strv_builder_add_many(builder, key, value->str, NULL);
-            g_string_append_printf(shown, "%s\"%s\":\"%s\"", i ? "," : "", key, value->str);
+            g_autofree char *stem = g_strdup_printf("k%d", i), *value = random_label("");
+            g_autofree char *key = g_test_rand_bit() ? random_label(stem) : g_strdup(stem);
+            g_strv_builder_add_many(builder, key, value, NULL);
+            g_string_append_printf(shown, "%s\"%s\":\"%s\"", i ? "," : "", key, value);
         }
         g_auto(GStrv) truth = g_strv_builder_end(builder), exact = NULL;
-        bool doubtful;
-        g_auto(GStrv) likeliest = tags_split(g_string_append_c(shown, '}')->str, &doubtful);
-        g_assert_true(tags_resolve(likeliest, look_up, (void *)truth, &exact, NULL));
+        g_assert_true(tags_resolve(g_string_append_c(shown, '}')->str, look_up, (void *)truth, &exact, NULL));
         g_assert_cmpstrv(exact, truth);
+
+        bool doubtful;
+        g_auto(GStrv) likeliest = tags_split(shown->str, &doubtful), sole = tags_sole_reading(shown->str);
+        if (sole)
+            g_assert_cmpstrv(sole, truth);
+        if (likeliest && !doubtful && passes_key_checks(likeliest, truth))
+            g_assert_cmpstrv(likeliest, truth);
     }
 }
 
@@ -166,6 +186,8 @@ static void test_ambiguous_attributes_are_noticed(void)
     g_assert_false(doubtful);
     g_auto(GStrv) nested = tags_split("{\"json\":\"{\"a\":\"b\",\"c\":\"d\"}\"}", &doubtful);
     g_assert_true(nested && doubtful);
+    g_assert_true(tags_are_in_printed_order((char **)LIST("b", "", "k", "")));
+    g_assert_false(tags_are_in_printed_order((char **)LIST("k", "", "b", "")));
     g_assert_null(tags_split("{\"a\"b\":\"c\"}", &doubtful));
 }
 
@@ -177,7 +199,7 @@ int main(int argc, char **argv)
     g_test_add_func("/change/a-rule-keeps-to-the-renamed-paths", test_a_rule_keeps_to_the_renamed_paths);
     g_test_add_func("/change/layout", test_a_change_survives_its_layout_and_no_cut_of_it_does);
     g_test_add_func("/change/what-could-widen-a-statement-is-refused", test_what_could_widen_a_statement_is_refused);
-    g_test_add_func("/change/tags-are-read-exactly", test_tags_are_read_exactly_whatever_their_values);
+    g_test_add_func("/change/tags-are-read-exactly", test_tags_are_read_exactly_whatever_they_hold);
     g_test_add_func("/change/ambiguous-attributes-are-noticed", test_ambiguous_attributes_are_noticed);
     return g_test_run();
 }

@@ -1,8 +1,6 @@
-/* A row that has not changed costs one hash. The others need more questions, which are asked once the listing is over.
- */
+/* A row that has changed needs more questions, which are asked once the listing is over. */
 #include "iotdb/show.h"
-#include "source/schema/look.h"
-#include "source/schema/tags.h"
+#include "source/schema/labels.h"
 
 #include <xxhash.h>
 
@@ -23,10 +21,9 @@ typedef struct {
     Look *look;
     Device *device; /* of the last row */
     GString *name;
-    GHashTable *fresh;    /* from a path to its Change, which the look owns */
-    GHashTable *keys;     /* of their tags that another follows */
-    GHashTable *doubtful; /* a set of the Changes whose tags may read otherwise */
-    GHashTable *aligned;  /* from a device's path to whether it is */
+    GHashTable *fresh; /* from a path to its Change, which the look owns */
+    Labels *labels;
+    GHashTable *aligned; /* from a device's path to whether it is */
 } Listing;
 
 static void listing_clear(Listing *listing)
@@ -34,8 +31,7 @@ static void listing_clear(Listing *listing)
     device_unref(listing->device);
     g_string_free(listing->name, true);
     g_hash_table_unref(listing->fresh);
-    g_hash_table_unref(listing->keys);
-    g_hash_table_unref(listing->doubtful);
+    labels_free(listing->labels);
     g_hash_table_unref(listing->aligned);
 }
 
@@ -72,50 +68,26 @@ static bool read_form(char **fields, Form *form)
            compression_parse(fields[COLUMN_COMPRESSION], &form->compression);
 }
 
-static void tell_unreadable(const Look *look, const char *what, const Change *series)
+/* The row's Change if it is fresh, which the look owns. */
+static Change *read_row(Listing *listing, char **fields)
 {
-    look_tell(look, "the %s of series %s are not carried: they hold quotes, which the server prints ambiguously", what,
-              series->path);
-}
-
-/* Only tags can be asked about one by one. */
-static void read_labels(Listing *listing, char **fields, Change *series)
-{
-    bool doubtful = false;
-    if (fields[COLUMN_ATTRIBUTES] &&
-        (!(series->attributes = tags_split(fields[COLUMN_ATTRIBUTES], &doubtful)) || doubtful)) {
-        g_clear_pointer(&series->attributes, g_strfreev);
-        tell_unreadable(listing->look, "attributes", series);
-    }
-    if (fields[COLUMN_TAGS] && !(series->tags = tags_split(fields[COLUMN_TAGS], &doubtful)))
-        tell_unreadable(listing->look, "tags", series);
-    if (series->tags && doubtful)
-        g_hash_table_add(listing->doubtful, series);
-    for (char **pair = series->tags; pair && pair[2]; pair += 2)
-        if (!g_hash_table_contains(listing->keys, pair[0]))
-            g_hash_table_add(listing->keys, g_strdup(pair[0]));
-}
-
-static bool take_row(char **fields, void *context, G_GNUC_UNUSED GError **error)
-{
-    Listing *listing = context;
     Look *look = listing->look;
     const char *path = fields[COLUMN_PATH];
     if (!is_selected(listing, path))
-        return true;
+        return NULL;
     if (g_strcmp0(fields[COLUMN_VIEW], "VIEW") == 0) {
         look_tell(look, "the view %s is not carried", path);
-        return true;
+        return NULL;
     }
     uint64_t stamp = stamp_row(fields);
     g_string_append(g_string_assign(listing->name, "series "), path);
     if (!look_finds_fresh(look, listing->name->str, stamp) || g_hash_table_contains(listing->fresh, path))
-        return true;
+        return NULL;
 
     Form form;
     if (!read_form(fields, &form)) {
         look_tell(look, "the series %s is not carried: its type, encoding or compression is unknown", path);
-        return true;
+        return NULL;
     }
     if (fields[COLUMN_DEADBAND])
         look_tell(look, "the deadband of series %s is not carried", path);
@@ -125,68 +97,16 @@ static bool take_row(char **fields, void *context, G_GNUC_UNUSED GError **error)
     series->alias = g_strdup(fields[COLUMN_ALIAS]);
     guint count = look->fresh->len;
     look_add_fresh(look, series, stamp);
-    if (look->fresh->len > count) {
-        read_labels(listing, fields, series);
-        g_hash_table_insert(listing->fresh, series->path, series);
-    }
-    return true;
+    if (look->fresh->len == count)
+        return NULL;
+    g_hash_table_insert(listing->fresh, series->path, series);
+    return series;
 }
 
-/* --- Tags --- */
-
-static bool note_doubtful(char **fields, void *context, G_GNUC_UNUSED GError **error)
+static bool take_row(char **fields, void *context, G_GNUC_UNUSED GError **error)
 {
     Listing *listing = context;
-    Change *series = g_hash_table_lookup(listing->fresh, fields[0]);
-    if (series && series->tags)
-        g_hash_table_add(listing->doubtful, series);
-    return true;
-}
-
-/* One value can look just like two tags. */
-static bool find_disguised_values(Listing *listing, const char *pattern, GError **error)
-{
-    GHashTableIter keys;
-    g_hash_table_iter_init(&keys, listing->keys);
-    for (gpointer key; g_hash_table_iter_next(&keys, &key, NULL);) {
-        g_autofree char *quoted = sql_string(key);
-        g_autofree char *sql = g_strdup_printf("SHOW TIMESERIES %s WHERE TAGS(%s) CONTAINS '\",\"'", pattern, quoted);
-        if (!show_rows(listing->look->connection, sql, (const char *[]){ "Timeseries", NULL }, note_doubtful, listing,
-                       error))
-            return false;
-    }
-    return true;
-}
-
-typedef struct {
-    Connection *connection;
-    const char *path;
-} Question;
-
-static bool ask_tag(const char *key, const char *value, bool *holds, void *context, GError **error)
-{
-    const Question *question = context;
-    g_autofree char *path = path_to_sql(question->path), *quoted_key = sql_string(key), *quoted = sql_string(value);
-    g_autofree char *sql = g_strdup_printf("SHOW TIMESERIES %s WHERE TAGS(%s) = %s", path, quoted_key, quoted);
-    g_autofree char *shown = NULL;
-    bool answered = show_value(question->connection, sql, "Timeseries", &shown, error);
-    *holds = shown != NULL;
-    return answered;
-}
-
-static bool resolve_tags(Listing *listing, GError **error)
-{
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, listing->doubtful);
-    for (gpointer item; g_hash_table_iter_next(&all, &item, NULL);) {
-        Change *series = item;
-        g_auto(GStrv) likeliest = g_steal_pointer(&series->tags);
-        if (!tags_resolve(likeliest, ask_tag, &(Question){ listing->look->connection, series->path }, &series->tags,
-                          error))
-            return false;
-        if (!series->tags)
-            tell_unreadable(listing->look, "tags", series);
-    }
+    labels_take_row(listing->labels, fields[COLUMN_TAGS], fields[COLUMN_ATTRIBUTES], read_row(listing, fields));
     return true;
 }
 
@@ -234,19 +154,17 @@ bool look_at_series(Look *look, GError **error)
         .look = look,
         .name = g_string_new(NULL),
         .fresh = g_hash_table_new(g_str_hash, g_str_equal),
-        .keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .doubtful = g_hash_table_new(NULL, NULL),
+        .labels = labels_new(look),
         .aligned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     for (const char *const *pattern = look->patterns; pattern && *pattern; pattern++) {
         guint before = look->fresh->len;
         g_autofree char *sql = g_strconcat("SHOW TIMESERIES ", *pattern, NULL);
-        g_hash_table_remove_all(listing.keys);
         if (!show_rows(look->connection, sql, columns, take_row, &listing, error) ||
-            !find_disguised_values(&listing, *pattern, error) ||
+            !labels_settle(listing.labels, *pattern, error) ||
             (look->fresh->len > before && !read_alignment(&listing, *pattern, error)))
             return false;
     }
     g_hash_table_foreach(listing.fresh, set_alignment, &listing);
-    return resolve_tags(&listing, error);
+    return true;
 }
