@@ -177,6 +177,7 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
             .sealed_only = given.sealed_only,
             .local_only = !given.forwarding,
             .following = given.follow,
+            .one_pass = !given.follow && !given.checkpoint,
             .precision = (Precision)(PRECISION_MS + given.precision),
         },
         .checkpoint = given.checkpoint,

@@ -54,6 +54,12 @@ static inline bool range_covers(TimeRange outer, TimeRange inner)
     return outer.first <= inner.first && inner.last <= outer.last;
 }
 
+/* From the first time to the last, of a range that is not empty. */
+static inline uint64_t range_span(TimeRange range)
+{
+    return (uint64_t)range.last - (uint64_t)range.first;
+}
+
 static inline bool range_holds(TimeRange range, int64_t time)
 {
     return range.first <= time && time <= range.last;

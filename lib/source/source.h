@@ -21,6 +21,7 @@ typedef struct {
     DataType type;
     Summary summary;
     TimeRange wanted; /* what source_read() delivers of it; a survey sets this to its own range */
+    bool fresh;       /* all that is wanted was written since the last poll, so any value that it has had will do */
 } Series;
 
 typedef struct {
@@ -50,6 +51,7 @@ typedef struct {
     bool sealed_only;     /* take a running server's sealed files as they are: no FLUSH, no WAL */
     bool local_only;      /* skip the sealed files that hold only what pipes wrote */
     bool following;       /* files may still be arriving: an unfinished one is not yet a bad one */
+    bool one_pass;        /* each point is read once, for pages: summaries may be estimates, and reads run ahead */
     Precision precision;  /* for files that do not say */
     const char *database; /* of the tables in files that do not say; or NULL */
     ConnectOptions connect;

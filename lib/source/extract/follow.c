@@ -7,7 +7,10 @@
 #include "source/extract/tail.h"
 
 #define RECENT_INTERVAL_US (6 * G_TIME_SPAN_SECOND)
-#define RECENT_AUDIT_SERIES 250
+/* New rows wait for the audit that is under way, so with a short poll each is of fewer series. */
+#define RECENT_AUDIT_SERIES_A_SECOND 500
+#define LEAST_RECENT_AUDIT_SERIES 80
+#define MOST_RECENT_AUDIT_SERIES 250
 #define RECENT_REREAD_SERIES 100.0 /* of the numbers, whose newest points each sweep reads again in turn */
 #define RECENT_SHARE_OF_BUDGET (2.0 / 3)
 /* A step that had much to send says little about what the next one costs. */
@@ -116,7 +119,9 @@ static bool step_recent(Follower *follower, GError **error)
     const ExtractOptions *options = follower->tracker->options;
     if (!follower->recent) {
         size_t count = 0;
-        follower->recent = tail_list_recent(follower->tail, RECENT_AUDIT_SERIES, &count);
+        double most = CLAMP(options->poll_seconds * RECENT_AUDIT_SERIES_A_SECOND, LEAST_RECENT_AUDIT_SERIES,
+                            MOST_RECENT_AUDIT_SERIES);
+        follower->recent = tail_list_recent(follower->tail, (size_t)most, &count);
         double share = options->reread > 0 ? RECENT_REREAD_SERIES / (double)MAX(count, 1) : 0;
         follower->rotation = (Rotation){ rotation_end(follower->rotation), share };
         follower->recent_began = began;

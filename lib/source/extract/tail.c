@@ -15,6 +15,7 @@ typedef struct {
     int64_t newest;
     TimeRange unread; /* the times at which a point would be new */
     bool known;       /* `unread` has been set */
+    bool fresh;       /* and that was by the last poll, not long ago */
 } End;
 
 struct Tail {
@@ -52,7 +53,7 @@ static void note_newest(size_t number, const DeviceSeries *entry, const Series *
 static void pass_newest(End *end)
 {
     end->unread = range_after(TIME_RANGE_ALL, end->newest);
-    end->known = true;
+    end->known = end->fresh = true;
 }
 
 static int compare_ends(gconstpointer a, gconstpointer b)
@@ -124,6 +125,7 @@ static bool weigh(Tail *tail, bool (*wanted)(const End *end), bool *skipped, GEr
             End *end = ends->pdata[next++];
             TimeRange unread = end->known ? end->unread : TIME_RANGE_ALL;
             pass_newest(end);
+            end->fresh = summary->count == 0;
             if (points + summary->count > MOST_NEWS_POINTS) {
                 *skipped = true;
             } else if (summary->count > 0) {
@@ -150,8 +152,11 @@ static bool add_new_points(Tail *tail, const End *end, GPtrArray *devices, GErro
         return false;
     if (!window.doubtful && window.digest.times.first < range.first)
         range = range_after(range, window.digest.times.last);
-    if (!range_is_empty(range))
-        add_end(devices, end, range)->summary.count = GUESSED_NEW_POINTS;
+    if (range_is_empty(range))
+        return true;
+    Series *series = add_end(devices, end, range);
+    series->summary.count = GUESSED_NEW_POINTS;
+    series->fresh = end->fresh;
     return true;
 }
 

@@ -114,9 +114,11 @@ static bool expect_device(Tracker *tracker, const Source *source, const DeviceSe
         const Tally *tally = reconciler_expect(tracker->reconciler, &plan, error);
         if (!tally)
             return false;
+        TimeRange to_read = tally_range_to_read(tally);
+        Series *read = device_series_add(device_list_entry(reading, entry), series->name, series->type, to_read);
+        read->summary = series->summary;
+        read->fresh = series->fresh && range_covers(series->wanted, to_read);
         series->wanted = tally_range(tally);
-        device_series_add(device_list_entry(reading, entry), series->name, series->type, tally_range_to_read(tally))
-            ->summary = series->summary;
     }
     return true;
 }

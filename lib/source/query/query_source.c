@@ -3,11 +3,14 @@
 #include "base/notice.h"
 #include "iotdb/catalog.h"
 #include "iotdb/rights.h"
+#include "source/query/crew.h"
+#include "source/query/pieces.h"
 #include "source/query/roster.h"
 
 typedef struct {
     Source source;
     Asker asker;
+    Crew *crew; /* NULL until a read is large enough */
     bool following;
     Roster roster;
     Ttls *ttls;
@@ -145,7 +148,8 @@ static bool chart_suffices(const QuerySource *self, const GPtrArray *devices, Ti
     for (size_t d = 0; suffices && d < devices->len; d++) {
         const DeviceSeries *entry = devices->pdata[d];
         for (size_t i = 0; i < entry->series->len; i++)
-            suffices &= series_at(entry, i)->summary.exact && range_covers(range, series_at(entry, i)->summary.times);
+            suffices &= (self->asker.rough || series_at(entry, i)->summary.exact) &&
+                        range_covers(range, series_at(entry, i)->summary.times);
     }
     return suffices;
 }
@@ -163,7 +167,16 @@ static GPtrArray *survey(Source *source, TimeRange range, GError **error)
 
 static bool read_wanted(Source *source, const GPtrArray *devices, Receiver *receiver, GError **error)
 {
-    return read_series(&((QuerySource *)source)->asker, devices, receiver, &source->size_read, error);
+    QuerySource *self = (QuerySource *)source;
+    uint64_t points = 0;
+    for (size_t d = 0; self->asker.rough && d < devices->len; d++)
+        points += device_expected_points(devices->pdata[d]);
+    if (points <= PIECE_POINTS)
+        return read_series(&self->asker, devices, receiver, &source->size_read, error);
+
+    if (!self->crew)
+        self->crew = crew_new(self->asker.server);
+    return crew_read(self->crew, &self->asker, devices, receiver, &source->size_read, error);
 }
 
 static int64_t first_alive(const Source *source, const Device *device)
@@ -207,6 +220,7 @@ static void free_source(Source *source)
     g_clear_pointer(&self->chart, g_ptr_array_unref);
     ttls_free(self->ttls);
     roster_clear(&self->roster);
+    g_clear_pointer(&self->crew, crew_free);
     server_free(self->asker.server);
     g_free(self);
 }
@@ -231,6 +245,7 @@ Source *query_source_open(const Address *address, const SourceOptions *options, 
     roster_init(&self->roster, options->selection);
     g_autoptr(Source) source = &self->source;
     self->following = options->following;
+    self->asker.rough = options->one_pass;
     self->asker.server = server_open(address, &options->connect, error);
     if (!self->asker.server)
         return NULL;

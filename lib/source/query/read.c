@@ -1,11 +1,11 @@
-/* Reads points by query. Series are read into buffers a group at a time, so that the columns of an aligned device,
+/* Reads points by query. Series are read into buffers a piece at a time, so that the columns of an aligned device,
  * which come from separate statements, can leave as rows. */
 #include "base/limits.h"
+#include "iotdb/overlap.h"
+#include "source/query/pieces.h"
 #include "source/query/statement.h"
 
-#define GROUP_POINTS 1000000
-#define GROUP_SERIES 2000
-#define GROUP_ALIGNED_COLUMNS 96 /* of a device that is too big for one group */
+#define POINTS_WORTH_ASKING_ORDER 200000
 /* Counts are estimates, and text can be long. Past this a group leaves in parts, which costs only more frames. */
 #define GROUP_BYTES (24 * MIB)
 #define STREAMED_BYTES (2 * MIB) /* enough for a group that has no columns to join */
@@ -19,7 +19,6 @@ typedef struct {
 
     GArray *terms;      /* each one's data is its buffer, and its range is what is still to come */
     GPtrArray *buffers; /* of Rows with one column, in the order of the device list */
-    uint64_t points;    /* expected */
     size_t bytes;       /* buffered */
     bool joins;
 } Group;
@@ -31,11 +30,6 @@ static void group_clear(Group *group)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
-
-static uint64_t expected_points(const Series *series)
-{
-    return MIN(series->summary.count, UINT32_MAX);
-}
 
 /* Hands on the buffers of one aligned device, a page of the longest at a time. */
 static bool deliver_joined(const Group *group, Rows *const *buffers, size_t count, GError **error)
@@ -186,29 +180,26 @@ static bool attempt_statement(Connection *connection, void *context, GError **er
     return true;
 }
 
-static uint64_t span_of(TimeRange range)
-{
-    return (uint64_t)range.last - (uint64_t)range.first;
-}
-
 /* A statement has one range, so series share it only if none then brings many points that are not wanted. */
 static size_t statement_width(const Group *group, const Term *terms, size_t available)
 {
     uint64_t slack = (uint64_t)time_from_ms(2000, server_facts(group->asker->server)->precision);
     TimeRange joined = terms->range;
-    uint64_t shortest = span_of(joined), points = expected_points(terms->series);
+    uint64_t shortest = range_span(joined), points = series_expected_points(terms->series);
     size_t width = 1;
     for (; width < MIN(available, STATEMENT_SERIES) && terms[width].slot == terms->slot; width++) {
         joined = range_join(joined, terms[width].range);
-        shortest = MIN(shortest, span_of(terms[width].range));
-        points += expected_points(terms[width].series);
-        if (span_of(joined) - shortest > MAX(shortest, slack) || points * (width + 1) > STATEMENT_CELLS)
+        shortest = MIN(shortest, range_span(terms[width].range));
+        points += series_expected_points(terms[width].series);
+        bool one_scan = terms->entry->aligned && terms[width].entry == terms->entry;
+        if (range_span(joined) - shortest > MAX(shortest, slack) ||
+            (!one_scan && points * (width + 1) > STATEMENT_CELLS))
             break;
     }
     return width;
 }
 
-static bool read_group(Group *group, GError **error)
+static bool read_terms(Group *group, GError **error)
 {
     terms_sort(group->terms);
     for (size_t start = 0, width; start < group->terms->len; start += width) {
@@ -217,86 +208,51 @@ static bool read_group(Group *group, GError **error)
         if (!server_run(group->asker->server, attempt_statement, &(Statement){ group, terms, width, false }, error))
             return false;
     }
-    bool delivered = deliver(group, error);
-    g_array_set_size(group->terms, 0);
-    g_ptr_array_set_size(group->buffers, 0);
-    group->points = 0;
-    group->joins = false;
-    return delivered;
+    return deliver(group, error);
 }
 
-static void add_series(Group *group, const DeviceSeries *entry, size_t start, size_t end, TimeRange within)
-{
-    for (size_t i = start; i < end; i++) {
-        const Series *series = series_at(entry, i);
-        Term term = term_new(group->asker, entry, i, range_intersect(series->wanted, within));
-        if (range_is_empty(term.range))
-            continue;
-        term.data = rows_new(entry->device, entry->aligned);
-        rows_add_column(term.data, series->name, series->type);
-        g_ptr_array_add(group->buffers, term.data);
-        g_array_append_val(group->terms, term);
-        group->points += expected_points(series);
-        group->joins |= entry->aligned && end - start > 1;
-    }
-}
+typedef struct {
+    const Server *server;
+    const DeviceSeries *entry;
+    bool ordered;
+} OrderQuestion;
 
-static uint64_t count_expected(const DeviceSeries *entry, size_t start, size_t end, TimeRange *times)
+static bool ask_order(Connection *connection, void *context, GError **error)
 {
-    uint64_t points = 0;
-    for (size_t i = start; i < end; i++) {
-        const Series *series = series_at(entry, i);
-        TimeRange known = range_intersect(series->summary.times, series->wanted);
-        if (range_is_empty(known))
-            continue;
-        points += expected_points(series);
-        *times = range_join(*times, known);
-    }
-    return points;
-}
+    OrderQuestion *question = context;
+    const DeviceSeries *entry = question->entry;
+    TimeRange range = TIME_RANGE_EMPTY;
+    for (size_t i = 0; i < entry->series->len; i++)
+        range = range_join(range, series_at(entry, i)->wanted);
 
-/* Some columns at a time, in slices of time that hold about a group each. */
-static bool read_large_aligned(Group *group, const DeviceSeries *entry, GError **error)
-{
-    for (size_t start = 0; start < entry->series->len; start += GROUP_ALIGNED_COLUMNS) {
-        size_t end = MIN(start + GROUP_ALIGNED_COLUMNS, entry->series->len);
-        TimeRange times = TIME_RANGE_EMPTY;
-        uint64_t slices = (count_expected(entry, start, end, &times) + GROUP_POINTS - 1) / GROUP_POINTS;
-        uint64_t length = slices > 1 ? span_of(times) / slices + 1 : 0;
-
-        for (TimeRange rest = TIME_RANGE_ALL; !range_is_empty(rest);) {
-            int64_t from = MAX(rest.first, times.first);
-            bool last = length == 0 || span_of((TimeRange){ from, times.last }) < length;
-            TimeRange slice = { rest.first, last ? INT64_MAX : (int64_t)((uint64_t)from + length - 1) };
-            add_series(group, entry, start, end, slice);
-            if (!read_group(group, error))
-                return false;
-            rest = range_after(rest, slice.last);
-        }
-    }
-    return true;
+    g_autoptr(GString) sql = g_string_new("SELECT min_time(");
+    statement_append_series(sql, entry->device, series_at(entry, 0)->name);
+    statement_append_range(g_string_append_c(sql, ')'), question->server, range);
+    return query_finds_order(connection, sql->str, &question->ordered, error);
 }
 
 static bool add_device(Group *group, const DeviceSeries *entry, GError **error)
 {
-    size_t width = entry->series->len;
-    uint64_t points = count_expected(entry, 0, width, &TIME_RANGE_EMPTY);
-    if ((group->points + points > GROUP_POINTS || group->terms->len + width > GROUP_SERIES) &&
-        !read_group(group, error))
+    size_t width = entry->series->len, shared_slot = SIZE_MAX - group->terms->len;
+    OrderQuestion question = { .server = group->asker->server, .entry = entry };
+    if (entry->aligned && width > 1 && device_expected_points(entry) >= POINTS_WORTH_ASKING_ORDER &&
+        !server_run(group->asker->server, ask_order, &question, error))
         return false;
-    if (entry->aligned && width > 1 && points > GROUP_POINTS)
-        return read_large_aligned(group, entry, error);
 
-    size_t part = entry->aligned ? width : GROUP_SERIES;
-    for (size_t start = 0; start < width; start += part) {
-        if (start > 0 && !read_group(group, error))
-            return false;
-        add_series(group, entry, start, MIN(start + part, width), TIME_RANGE_ALL);
+    for (size_t i = 0; i < width; i++) {
+        const Series *series = series_at(entry, i);
+        Term term = term_new(group->asker, entry, i, series->wanted);
+        term.slot = question.ordered ? shared_slot : term.slot;
+        term.data = rows_new(entry->device, entry->aligned);
+        rows_add_column(term.data, series->name, series->type);
+        g_ptr_array_add(group->buffers, term.data);
+        g_array_append_val(group->terms, term);
     }
+    group->joins |= entry->aligned && width > 1;
     return true;
 }
 
-bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error)
+bool read_piece(const Asker *asker, const GPtrArray *piece, Receiver *receiver, uint64_t *counter, GError **error)
 {
     g_auto(Group) group = {
         .asker = asker,
@@ -305,8 +261,20 @@ bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receive
         .terms = g_array_new(false, false, sizeof(Term)),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free),
     };
-    for (size_t i = 0; i < devices->len; i++)
-        if (!add_device(&group, devices->pdata[i], error))
+    for (size_t i = 0; i < piece->len; i++)
+        if (!add_device(&group, piece->pdata[i], error))
             return false;
-    return read_group(&group, error);
+    return read_terms(&group, error);
+}
+
+static bool read_at_once(GPtrArray *taken, void *context, GError **error)
+{
+    const Group *model = context;
+    g_autoptr(GPtrArray) piece = taken;
+    return read_piece(model->asker, piece, model->receiver, model->counter, error);
+}
+
+bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error)
+{
+    return pieces_cut(devices, read_at_once, &(Group){ asker, receiver, .counter = counter }, error);
 }

@@ -7,8 +7,9 @@
 
 Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range)
 {
-    size_t slot = entry->aligned || asker->alignment_unknown ? index + 1 : 0;
-    return (Term){ .entry = entry, .series = series_at(entry, index), .range = range, .slot = slot };
+    Series *series = series_at(entry, index);
+    bool apart = (entry->aligned || asker->alignment_unknown) && !series->fresh;
+    return (Term){ .entry = entry, .series = series, .range = range, .slot = apart ? index + 1 : 0 };
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -30,8 +31,7 @@ void terms_sort(GArray *terms)
 
 bool statement_append_range(GString *sql, const Server *server, TimeRange range)
 {
-    uint64_t partitions =
-        ((uint64_t)range.last - (uint64_t)range.first) / (uint64_t)server_facts(server)->partitioning.interval;
+    uint64_t partitions = range_span(range) / (uint64_t)server_facts(server)->partitioning.interval;
     bool starts = range.first > INT64_MIN;
     bool ends = range.last < INT64_MAX && (!starts || partitions <= MOST_PARTITIONS_BETWEEN_ENDS);
     g_string_append(sql, " FROM root");

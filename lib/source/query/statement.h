@@ -12,8 +12,8 @@ typedef struct {
     const DeviceSeries *entry;
     Series *series;
     TimeRange range;
-    /* A statement names at most one series of an aligned device: asked for several, the server gives stale values
-     * where three files overlap. So those have a slot each, and a statement keeps to one slot. */
+    /* A statement keeps to one slot. The series of an aligned device have a slot each, unless they cannot come out
+     * stale (iotdb/overlap.h). */
     size_t slot;
     void *data; /* the caller's */
 } Term;
@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Server *server;
     bool alignment_unknown; /* so any device may be aligned */
+    bool rough;             /* as SourceOptions.one_pass */
 } Asker;
 
 Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range);
@@ -41,3 +42,6 @@ bool summarize_series(const Asker *asker, const GPtrArray *devices, GError **err
 
 /* As SourceOps.read; adds the points that it delivers to `counter`. */
 bool read_series(const Asker *asker, const GPtrArray *devices, Receiver *receiver, uint64_t *counter, GError **error);
+
+/* The same for one piece (source/query/pieces.h). */
+bool read_piece(const Asker *asker, const GPtrArray *piece, Receiver *receiver, uint64_t *counter, GError **error);

@@ -1,6 +1,7 @@
 /* Summaries from the aggregates that a server answers from its statistics. */
 #include "source/query/statement.h"
 
+#include <math.h>
 #include <xxhash.h>
 
 typedef enum {
@@ -16,20 +17,36 @@ typedef enum {
 static const char *const functions[AGGREGATES] = { "count", "min_time", "max_time", "sum", "min_value", "max_value" };
 
 typedef struct {
-    const Server *server;
+    const Asker *asker;
     const Term *terms; /* all with one range */
     size_t count;
 } Question;
 
-static size_t aggregates_of(const Series *series)
+static size_t aggregates_of(const Asker *asker, const Series *series)
 {
-    return type_is_number(series->type) ? AGGREGATES : SUM;
+    return type_is_number(series->type) && !asker->rough ? AGGREGATES : SUM;
 }
 
-static Summary read_summary(const Query *query, const ResultBlock *block, const Term *term, size_t *hint)
+/* A range that cuts a file makes the server decode a page at each end of each series. */
+static TimeRange range_to_ask(const Asker *asker, TimeRange range)
+{
+    Partitioning partitioning = server_facts(asker->server)->partitioning;
+    if (!asker->rough || range_is_empty(range))
+        return range;
+    return (TimeRange){ partition_of(partitioning, range.first).first, partition_of(partitioning, range.last).last };
+}
+
+/* As if the points were spread evenly. */
+static uint64_t share_of(uint64_t count, TimeRange all, TimeRange part)
+{
+    return (uint64_t)ceil((double)count * (((double)range_span(part) + 1) / ((double)range_span(all) + 1)));
+}
+
+static Summary read_summary(const Asker *asker, const Query *query, const ResultBlock *block, const Term *term,
+                            size_t *hint)
 {
     Cell answers[AGGREGATES + 1] = { [AGGREGATES] = term->series->type };
-    for (Aggregate aggregate = COUNT; aggregate < aggregates_of(term->series); aggregate++) {
+    for (Aggregate aggregate = COUNT; aggregate < aggregates_of(asker, term->series); aggregate++) {
         int column = statement_find_column(query, functions[aggregate], term, hint);
         if (column < 0)
             return (Summary){ .times = TIME_RANGE_EMPTY };
@@ -37,15 +54,17 @@ static Summary read_summary(const Query *query, const ResultBlock *block, const 
             answers[aggregate] = block->columns[column].cells[0];
     }
 
-    TimeRange times = { (int64_t)answers[MIN_TIME], (int64_t)answers[MAX_TIME] };
-    bool exact = answers[COUNT] == 0 || range_covers(term->range, times);
-    times = range_intersect(times, term->range);
+    TimeRange all = { (int64_t)answers[MIN_TIME], (int64_t)answers[MAX_TIME] },
+              times = range_intersect(all, term->range);
+    bool exact = answers[COUNT] == 0 || range_covers(term->range, all);
     bool any = answers[COUNT] > 0 && !range_is_empty(times);
     return (Summary){
         .times = any ? times : TIME_RANGE_EMPTY,
-        .count = any ? answers[COUNT] : 0,
+        .count = !any           ? 0
+                 : asker->rough ? share_of(answers[COUNT], all, times)
+                                : answers[COUNT],
         .exact = exact || !any,
-        .summed = exact && type_is_number(term->series->type),
+        .summed = exact && aggregates_of(asker, term->series) > SUM,
         .sum = cell_double(answers[SUM]),
         .stamp = XXH3_64bits(answers, sizeof answers) | 1,
     };
@@ -54,13 +73,15 @@ static Summary read_summary(const Query *query, const ResultBlock *block, const 
 static bool ask(Connection *connection, void *context, GError **error)
 {
     const Question *question = context;
+    const Asker *asker = question->asker;
     g_autoptr(GString) sql = g_string_new("SELECT "), path = g_string_new(NULL);
     for (const Term *term = question->terms; term < question->terms + question->count; term++) {
         statement_append_series(g_string_truncate(path, 0), term->entry->device, term->series->name);
-        for (Aggregate aggregate = COUNT; aggregate < aggregates_of(term->series); aggregate++)
+        for (Aggregate aggregate = COUNT; aggregate < aggregates_of(asker, term->series); aggregate++)
             g_string_append_printf(sql, "%s(%s),", functions[aggregate], path->str);
     }
-    statement_append_range(g_string_truncate(sql, sql->len - 1), question->server, question->terms->range);
+    statement_append_range(g_string_truncate(sql, sql->len - 1), asker->server,
+                           range_to_ask(asker, question->terms->range));
 
     g_autoptr(Query) query = query_open(connection, sql->str, error);
     const ResultBlock *block = NULL;
@@ -68,7 +89,7 @@ static bool ask(Connection *connection, void *context, GError **error)
         return false;
     size_t hint = 0;
     for (const Term *term = question->terms; term < question->terms + question->count; term++)
-        term->series->summary = read_summary(query, block, term, &hint);
+        term->series->summary = read_summary(asker, query, block, term, &hint);
     return true;
 }
 
@@ -90,7 +111,7 @@ bool summarize_series(const Asker *asker, const GPtrArray *devices, GError **err
             if (first[count].slot != first->slot || first[count].range.first != first->range.first ||
                 first[count].range.last != first->range.last)
                 break;
-        if (!server_run(asker->server, ask, &(Question){ asker->server, first, count }, error))
+        if (!server_run(asker->server, ask, &(Question){ asker, first, count }, error))
             return false;
     }
     return true;
