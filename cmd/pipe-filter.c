@@ -1,6 +1,7 @@
 #include "cli/tool.h"
 #include "model/rename_options.h"
 #include "model/selection_options.h"
+#include "stage/match.h"
 #include "stage/processors.h"
 #include "stream/std_streams.h"
 
@@ -29,7 +30,7 @@ static bool run(StdStreams *streams, GError **error)
         return false;
 
     std_streams_watch_output(streams);
-    return stage_run(stage, streams->in, streams->out, NULL, error);
+    return stage_run_matching(stage, selection, streams->in, streams->out, error);
 }
 
 int main(int argc, char **argv)

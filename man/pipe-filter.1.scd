@@ -15,8 +15,11 @@ are copied: only those across an end of the time range are decoded, and a rename
 touches none. A compressed stream stays compressed.
 
 Selecting in *pipe-extract*(1) is cheaper, since what is left out is then never
-read, and a pattern that matches no series is an error there; here it gives a
-stream without points. Patterns and times are described in *tspipe*(7).
+read. Patterns and times are described in *tspipe*(7).
+
+If the input has points and the patterns match none of its series, the status is
+66. That does not hold for a stream that is only a part: one that follows, comes
+from a checkpoint, is a shard or is a repair.
 
 # OPTIONS
 

@@ -16,7 +16,7 @@ void stage_free(Stage *stage)
         stage->free(stage);
 }
 
-bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error)
+bool stage_pass_all(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error)
 {
     bool end_due = false; /* an end is written only once it is known whether another stream follows */
     for (;;) {
@@ -26,7 +26,7 @@ bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecCha
         g_autoptr(Frame) frame = NULL;
         bool read = stream_read(in, &frame, error);
         if (read && !frame)
-            return stream_write_end(out, error);
+            return true;
         if (end_due && !stream_write_end_before_more(out, read ? error : NULL))
             return false;
         if (!read)
@@ -38,4 +38,9 @@ bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecCha
         if (end_due ? stage->end && !stage->end(stage, out, error) : !stage->pass(stage, frame, out, error))
             return false;
     }
+}
+
+bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error)
+{
+    return stage_pass_all(stage, in, out, codecs, error) && stream_write_end(out, error);
 }

@@ -24,3 +24,6 @@ extern Stage stage_identity;
 /* Runs to the end of the input. The output is packed with `codecs`, or as the input is where that is NULL. After a
  * failure the output has no end yet. */
 bool stage_run(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error);
+
+/* The same, but the last stream's end is left to the caller. */
+bool stage_pass_all(Stage *stage, StreamReader *in, StreamWriter *out, const CodecChain *codecs, GError **error);

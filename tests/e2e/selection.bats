@@ -93,6 +93,27 @@ ten_flushed() {
     pipe-extract folder | pipe-filter "${range[@]}" | sorted_points | same_points expected
 }
 
+@test "pipe-filter fails if its path matches nothing of a whole pass, but not if the stream is only a part" {
+    judge write-v3 a.tsfile root.a ten
+    judge write-v3 b.tsfile root.b ten
+    pipe-extract a.tsfile >a.pipe
+    pipe-extract b.tsfile >b.pipe
+
+    exits 66 'pipe-filter --path root.a <a.pipe | pipe-send null:'
+    says 'no series matches --path .?root\.a.*ends in \.\*\*'
+    fails 66 "pipe-filter --table-name pumps <a.pipe >out" 'no series matches'
+    equal "$(cat a.pipe b.pipe | pipe-filter --path 'root.b.**' | count_points)" 10
+
+    local line
+    for line in "pipe-filter --path 'root.a.**' --start-time 99 <a.pipe" \
+        "pipe-extract a.tsfile --start-time 99 | pipe-filter --path 'root.b.**'" \
+        "pipe-extract a.tsfile --checkpoint night.db | pipe-filter --path 'root.b.**'" \
+        "pipe-extract a.tsfile --shard "{0,1}"/2 | pipe-filter --path 'root.b.**'"; do
+        exits 0 "$line >out"
+        equal "$(count_points <out)" 0
+    done
+}
+
 @test "a path that matches no series fails, while a range that holds no point does not" {
     ten_flushed
     copy_tsfiles "$SOURCE_DATA" "$DB" folder
