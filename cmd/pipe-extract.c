@@ -35,6 +35,7 @@ static Arguments given = {
     .sweep_percent = 30,
 };
 static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
+static CsvOptions csv = CSV_OPTIONS_DEFAULT;
 static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
 
 static const Option source_options[] = {
@@ -44,9 +45,10 @@ static const Option source_options[] = {
     { "sealed-only", OPTION_FLAG, offsetof(Arguments, sealed_only),
       .help = "Read a running server's sealed files as they are, without the rows that it has not flushed." },
     { "precision", OPTION_CHOICE, offsetof(Arguments, precision), "ms|us|ns",
-      .help = "The unit of the times in TsFiles, which do not record it, or in JSON lines that do not say." },
+      .help = "The unit of the times in TsFiles, which do not record it, or in text that does not say." },
     { "database", OPTION_TEXT, offsetof(Arguments, database), "NAME",
-      .help = "The database of the tables in TsFiles outside a data directory, which do not record it." },
+      .help =
+          "The database of the tables in CSV files, or in TsFiles outside a data directory, which do not record it." },
     { "forwarding-pipe-requests", OPTION_BOOLEAN, offsetof(Arguments, forwarding), "true|false",
       .help = "With false, leave out the sealed files that hold only what pipes wrote. Needs --data-dir. Default: "
               "true." },
@@ -88,11 +90,12 @@ static const Command command = {
     .most_operands = SIZE_MAX,
     .description = "Write the points of SOURCE as a stream. SOURCE is a server, iotdb://[USER@]HOST[:PORT][,HOST:PORT]"
                    "... or iotdbs:// for TLS; or TsFiles, folders of them, and data directories of stopped servers; or "
-                   "jsonl:FILE for JSON lines, where - is stdin.",
+                   "csv:FILE or csv:DIR; or jsonl:FILE for JSON lines, where - is stdin.",
     .groups = (const OptionGroup[]){ { "Source", source_options, &given },
                                      { "Selection", selection_options, &selected },
                                      { "Changes", change_options, &given },
                                      { "Following", follow_options, &given },
+                                     { "CSV", csv_options, &csv },
                                      { "Connection", connect_options, &connection },
                                      { 0 } },
 };
@@ -174,6 +177,7 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
             .selection = selection,
             .data_dir = given.data_dir,
             .database = database,
+            .csv = &csv,
             .sealed_only = given.sealed_only,
             .local_only = !given.forwarding,
             .following = given.follow,

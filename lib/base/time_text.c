@@ -46,27 +46,44 @@ static int group_number(const GMatchInfo *found, int number)
     return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
-/* A day starts when its clock first shows that date, even where midnight is skipped or repeated. */
-static __int128 start_of_day(int64_t midnight_as_utc, GTimeZone *zone)
+int64_t time_zone_start_of_day(GTimeZone *zone, int64_t midnight_as_utc)
 {
     gint64 local = midnight_as_utc;
     int interval = g_time_zone_adjust_time(zone, G_TIME_TYPE_DAYLIGHT, &local);
-    return (__int128)(local - g_time_zone_get_offset(zone, interval)) * NS_PER_SECOND;
+    return local - g_time_zone_get_offset(zone, interval);
 }
 
 static Moments whole_day(int64_t midnight_as_utc, GTimeZone *zone)
 {
-    return (Moments){ start_of_day(midnight_as_utc, zone), start_of_day(midnight_as_utc + SECONDS_PER_DAY, zone) - 1 };
+    return (Moments){ (__int128)time_zone_start_of_day(zone, midnight_as_utc) * NS_PER_SECOND,
+                      (__int128)time_zone_start_of_day(zone, midnight_as_utc + SECONDS_PER_DAY) * NS_PER_SECOND - 1 };
+}
+
+static int32_t offset_at(GTimeZone *zone, int64_t seconds)
+{
+    return g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds));
+}
+
+size_t time_zone_find_offsets(GTimeZone *zone, int64_t clock_as_utc, int32_t offsets[2])
+{
+    int32_t before = offset_at(zone, clock_as_utc - SECONDS_PER_DAY);
+    int32_t after = offset_at(zone, clock_as_utc + SECONDS_PER_DAY);
+    size_t count = 0;
+    if (before == after || offset_at(zone, clock_as_utc - before) == before)
+        offsets[count++] = before;
+    if (before != after && offset_at(zone, clock_as_utc - after) == after)
+        offsets[count++] = after;
+    return count;
 }
 
 static bool find_offset(int64_t clock_as_utc, GTimeZone *zone, int32_t *offset, GError **error)
 {
-    int standard = g_time_zone_find_interval(zone, G_TIME_TYPE_STANDARD, clock_as_utc);
-    int summer = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, clock_as_utc);
-    if (standard < 0 || standard != summer)
+    int32_t offsets[2];
+    size_t count = time_zone_find_offsets(zone, clock_as_utc, offsets);
+    if (count != 1)
         return fail(error, PIPE_ERROR_USAGE, "clocks in %s %s: add an offset such as +01:00",
-                    g_time_zone_get_identifier(zone), standard < 0 ? "skip that time" : "show that time twice");
-    *offset = g_time_zone_get_offset(zone, standard);
+                    g_time_zone_get_identifier(zone), count == 0 ? "skip that time" : "show that time twice");
+    *offset = offsets[0];
     return true;
 }
 
@@ -139,7 +156,7 @@ static bool read_moments(const char *text, GTimeZone *zone, int64_t now_us, Mome
     bool yesterday = g_ascii_strcasecmp(text, "yesterday") == 0;
     if (yesterday || g_ascii_strcasecmp(text, "today") == 0) {
         int64_t now = now_us / G_USEC_PER_SEC;
-        int64_t clock = now + g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now));
+        int64_t clock = now + offset_at(zone, now);
         *moments = whole_day((clock / SECONDS_PER_DAY - yesterday) * SECONDS_PER_DAY, zone);
         return true;
     }

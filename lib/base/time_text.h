@@ -7,6 +7,15 @@
 /* An IANA name, an offset such as +08:00, or NULL for the local zone. */
 GTimeZone *time_zone_parse(const char *text, GError **error);
 
+/* These take what a clock in the zone shows as the Unix time at which one in UTC shows the same. */
+
+/* The offsets that it can have then, that of the earlier instant first: none if it skips the time, and two if it shows
+ * it twice. */
+size_t time_zone_find_offsets(GTimeZone *zone, int64_t clock_as_utc, int32_t offsets[2]);
+
+/* The Unix time at which it first shows that date, even where midnight is skipped or repeated. */
+int64_t time_zone_start_of_day(GTimeZone *zone, int64_t midnight_as_utc);
+
 /* Whether `text` is a plain integer, which is a time in any precision. */
 bool time_text_is_integer(const char *text);
 

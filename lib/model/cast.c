@@ -1,5 +1,7 @@
 #include "model/cast.h"
 
+#include "base/utf8.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -69,23 +71,13 @@ bool cast_cell(Cell cell, DataType from, DataType to, Cell *result)
     return to == TYPE_DOUBLE || narrow_double(wide, result);
 }
 
-/* GLib stops at a NUL, which is valid UTF-8 and which IoTDB's text can hold. */
-static bool is_utf8(Bytes text)
-{
-    const char *next = (const char *)text.data, *end = next + text.size;
-    while (!g_utf8_validate_len(next, end - next, &next))
-        if (*next++ != '\0')
-            return false;
-    return true;
-}
-
 static bool cast_row(const Vector *from, size_t row, Vector *to, Cell *result)
 {
     if (!type_is_text(from->type))
         return cast_cell(from->cells[row], from->type, to->type, result);
 
     Bytes text = vector_text(from, row);
-    if (!type_is_text(to->type) || (from->type == TYPE_BLOB && to->type != TYPE_BLOB && !is_utf8(text)))
+    if (!type_is_text(to->type) || (from->type == TYPE_BLOB && to->type != TYPE_BLOB && !bytes_are_utf8(text)))
         return false;
     *result = vector_store_text(to, text);
     return true;

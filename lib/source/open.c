@@ -1,4 +1,5 @@
 /* Which kind of source an address names. */
+#include "source/csv.h"
 #include "source/data_dir.h"
 #include "source/files.h"
 #include "source/query/query_source.h"
@@ -32,6 +33,15 @@ static bool check_server(const SourceOptions *options, GError **error)
 
 Source *source_open(const char *const *addresses, const SourceOptions *options, GError **error)
 {
+    for (const char *const *address = addresses; *address; address++)
+        if (address_is_csv(*address))
+            return csv_source_open(addresses, options, error);
+    const Option *unfit = options_first_given(csv_options, NULL);
+    if (unfit && options->csv) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "--%s applies only to a source of the form csv:FILE",
+                    unfit->name);
+        return NULL;
+    }
     if (addresses[1] || !address_is_server(addresses[0]))
         return check_paths(addresses, options, error) ? files_source_open(addresses, options, error) : NULL;
 

@@ -4,6 +4,7 @@
 #include "iotdb/server.h"
 #include "model/receiver.h"
 #include "model/selection.h"
+#include "text/csv/options.h"
 
 /* What a source can tell of one series in a range without reading its points. */
 typedef struct {
@@ -47,13 +48,14 @@ GPtrArray *device_list_new(void);
 
 typedef struct {
     const Selection *selection;
-    const char *data_dir; /* with a server's address: read its files */
-    bool sealed_only;     /* take a running server's sealed files as they are: no FLUSH, no WAL */
-    bool local_only;      /* skip the sealed files that hold only what pipes wrote */
-    bool following;       /* files may still be arriving: an unfinished one is not yet a bad one */
-    bool one_pass;        /* each point is read once, for pages: summaries may be estimates, and reads run ahead */
-    Precision precision;  /* for files that do not say */
-    const char *database; /* of the tables in files that do not say; or NULL */
+    const char *data_dir;  /* with a server's address: read its files */
+    bool sealed_only;      /* take a running server's sealed files as they are: no FLUSH, no WAL */
+    bool local_only;       /* skip the sealed files that hold only what pipes wrote */
+    bool following;        /* files may still be arriving: an unfinished one is not yet a bad one */
+    bool one_pass;         /* each point is read once, for pages: summaries may be estimates, and reads run ahead */
+    Precision precision;   /* for files that do not say */
+    const char *database;  /* of the tables in files that do not say; or NULL */
+    const CsvOptions *csv; /* or NULL for the defaults */
     ConnectOptions connect;
 } SourceOptions;
 

@@ -190,7 +190,7 @@ static bool finish(Dump *self, GError **error)
     CsvDump *dump = (CsvDump *)self;
     bool written = write_held(dump, error);
     if (written && dump->header->len == 0)
-        g_string_append(self->text, dump->by_series ? "Time\n" : "Time,Device\n");
+        g_string_append(self->text, "Time,Device\n");
     g_string_truncate(dump->header, 0);
     g_ptr_array_set_size(dump->sheets, 0);
     return written;

@@ -2,6 +2,7 @@
  * form is used below 1e-4 and from 1e16. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define NUMBER_TEXT_SIZE 40
@@ -13,6 +14,12 @@ extern "C" {
 /* Each returns the length, and writes no NUL. */
 size_t number_format_double(double value, char text[NUMBER_TEXT_SIZE]);
 size_t number_format_float(float value, char text[NUMBER_TEXT_SIZE]);
+
+/* The nearest numbers to 0.DIGITS times ten to the power of `scale`; infinite past their range. */
+void number_parse(const char *digits, size_t count, int scale, double *value, float *single);
+
+/* Whether a positive number prints as these digits, which have no zero at either end. */
+bool number_has_digits(double value, const char *digits, size_t count);
 
 #ifdef __cplusplus
 }

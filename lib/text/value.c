@@ -23,6 +23,17 @@ void text_append_hex(GString *text, Bytes bytes)
     }
 }
 
+bool text_parse_hex(Bytes digits, GByteArray *out)
+{
+    for (size_t i = 0; i + 1 < digits.size; i += 2) {
+        int high = g_ascii_xdigit_value((char)digits.data[i]), low = g_ascii_xdigit_value((char)digits.data[i + 1]);
+        if (high < 0 || low < 0)
+            return false;
+        put_u8(out, (uint8_t)(high << 4 | low));
+    }
+    return digits.size % 2 == 0;
+}
+
 void text_append_value(GString *text, const Vector *values, size_t row)
 {
     Cell cell = values->cells[row];

@@ -23,9 +23,16 @@ bool csv_is_formula(Bytes text)
     return is_among(text.data[0], "=@") || skip(skip(rest, "0123456789."), "]}\"").size > 0;
 }
 
-bool csv_needs_apostrophe(Bytes text)
+/* One that has apostrophes already gets another, so that a reader can always take one away. */
+static bool needs_apostrophe(Bytes text)
 {
     return csv_is_formula(skip(text, "'"));
+}
+
+Bytes csv_unguard(Bytes text, CsvQuoting quoting)
+{
+    bool guarded = quoting == CSV_QUOTING_RFC4180 && text.size > 0 && text.data[0] == '\'' && needs_apostrophe(text);
+    return guarded ? (Bytes){ text.data + 1, text.size - 1 } : text;
 }
 
 static bool has_any(Bytes text, const char *set)
@@ -40,7 +47,7 @@ static void append_rfc4180(GString *out, Bytes text, bool quoted)
 {
     if (quoted)
         g_string_append_c(out, '"');
-    if (csv_needs_apostrophe(text))
+    if (needs_apostrophe(text))
         g_string_append_c(out, '\'');
     for (size_t i = 0; i < text.size; i++) {
         if (text.data[i] == '"')

@@ -7,8 +7,8 @@
 /* Whether a spreadsheet would compute a cell that holds this. A signed number is no formula. */
 bool csv_is_formula(Bytes text);
 
-/* Whether RFC 4180 quoting puts an apostrophe before it: it is a formula, after any apostrophes of its own. */
-bool csv_needs_apostrophe(Bytes text);
+/* A cell that was read, without the apostrophe that keeps a formula text in RFC 4180 quoting. */
+Bytes csv_unguard(Bytes text, CsvQuoting quoting);
 
 /* A value is always in quotes, which mark it as text; a name only where it must be. False if ImportData would not read
  * the cell as it was given. */

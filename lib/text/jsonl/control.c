@@ -99,8 +99,8 @@ static bool get_updates(const char *next, Mark *mark)
         const char *equals = memchr(next, '=', length);
         Bytes key_digits = { (const uint8_t *)next, equals ? (size_t)(equals - next) : length };
         Bytes value_digits = { (const uint8_t *)next + key_digits.size + 1, equals ? length - key_digits.size - 1 : 0 };
-        if (key_digits.size == 0 || !jsonl_get_hex(key_digits, g_byte_array_set_size(key, 0)) ||
-            !jsonl_get_hex(value_digits, g_byte_array_set_size(value, 0)))
+        if (key_digits.size == 0 || !text_parse_hex(key_digits, g_byte_array_set_size(key, 0)) ||
+            !text_parse_hex(value_digits, g_byte_array_set_size(value, 0)))
             return false;
         Bytes bytes = bytes_of_array(value);
         mark_add_update(mark, bytes_of_array(key), equals ? &bytes : NULL);

@@ -1,5 +1,6 @@
 #include "text/jsonl/scalar.h"
 
+#include "base/utf8.h"
 #include "model/nan.h"
 #include "text/number.h"
 #include "text/value.h"
@@ -47,16 +48,6 @@ bool jsonl_get_integer(const json_t *json, int64_t *value, GError **error)
     return whole || jsonl_fail_value(json, "an integer of 64 bits", error);
 }
 
-/* GLib stops at a NUL, which JSON can hold. */
-static bool is_utf8(Bytes bytes)
-{
-    const char *next = (const char *)bytes.data, *end = next + bytes.size;
-    while (!g_utf8_validate_len(next, (size_t)(end - next), &next))
-        if (*next++ != '\0')
-            return false;
-    return true;
-}
-
 static void put_escape(GString *text, uint8_t byte)
 {
     static const char letters[] = { ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['"'] = '"', ['\\'] = '\\' };
@@ -71,7 +62,7 @@ static void put_escape(GString *text, uint8_t byte)
 
 void jsonl_put_text(GString *text, Bytes bytes)
 {
-    if (!is_utf8(bytes)) {
+    if (!bytes_are_utf8(bytes)) {
         g_string_append(text, "{\"hex\":\"");
         text_append_hex(text, bytes);
         g_string_append(text, "\"}");
@@ -87,20 +78,9 @@ void jsonl_put_text(GString *text, Bytes bytes)
     g_string_append_c(text, '"');
 }
 
-bool jsonl_get_hex(Bytes digits, GByteArray *out)
-{
-    for (size_t i = 0; i + 1 < digits.size; i += 2) {
-        int high = g_ascii_xdigit_value((char)digits.data[i]), low = g_ascii_xdigit_value((char)digits.data[i + 1]);
-        if (high < 0 || low < 0)
-            return false;
-        put_u8(out, (uint8_t)(high << 4 | low));
-    }
-    return digits.size % 2 == 0;
-}
-
 static bool get_hex_into(const char *digits, GByteArray *scratch, Bytes *bytes)
 {
-    bool sound = digits && jsonl_get_hex(bytes_of_string(digits), g_byte_array_set_size(scratch, 0));
+    bool sound = digits && text_parse_hex(bytes_of_string(digits), g_byte_array_set_size(scratch, 0));
     *bytes = scratch->len ? bytes_of_array(scratch) : bytes_of_string("");
     return sound;
 }

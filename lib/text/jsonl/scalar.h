@@ -16,9 +16,6 @@ bool jsonl_get_integer(const json_t *json, int64_t *value, GError **error);
 void jsonl_put_text(GString *text, Bytes bytes);
 bool jsonl_get_text(const json_t *json, GByteArray *scratch, Bytes *bytes, GError **error);
 
-/* Appends the bytes that the digits stand for; false unless they are pairs of hexadecimal digits. */
-bool jsonl_get_hex(Bytes digits, GByteArray *out);
-
 /* A present value. A text type is read into `bytes`, as by jsonl_get_text(), and any other into `cell`. */
 void jsonl_put_value(GString *text, const Vector *values, size_t row);
 bool jsonl_get_value(const json_t *json, DataType type, Cell *cell, GByteArray *scratch, Bytes *bytes, GError **error);

@@ -1,0 +1,179 @@
+#include "text/csv/numeral.h"
+
+#include "text/csv/records.h"
+#include "text/number.h"
+
+#include <float.h>
+#include <math.h>
+
+#define MOST_DIGITS 400 /* the largest DOUBLE, written out, has 309 */
+#define MOST_EXPONENT 99999
+
+/* The value is 0.DIGITS times ten to the power of `scale`. */
+typedef struct {
+    char digits[MOST_DIGITS + 1]; /* without leading zeros */
+    size_t count;
+    int scale;
+    bool negative;
+} Decimal;
+
+static const double powers_of_ten[] = { 1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
+
+static bool is_digit(uint8_t byte)
+{
+    return (uint8_t)(byte - '0') <= 9;
+}
+
+/* Nearly all numbers are a few digits with at most a mark. Both they and the power of ten are exact as doubles, so one
+ * division rounds correctly. */
+static bool parse_short(Bytes text, uint8_t mark, Numeral *numeral)
+{
+    bool negative = text.data[0] == '-';
+    const uint8_t *first = text.data + negative, *end = text.data + text.size, *next = first;
+    if (end - first > DBL_DIG)
+        return false;
+    int64_t digits = 0;
+    for (; next < end && is_digit(*next); next++)
+        digits = digits * 10 + (*next - '0');
+    const uint8_t *point = next;
+    int64_t integer = digits;
+    if (next < end && *next == mark)
+        for (next++; next < end && is_digit(*next); next++)
+            digits = digits * 10 + (*next - '0');
+    if (next != end || point == first)
+        return false;
+
+    double power = powers_of_ten[point < end ? end - point - 1 : 0], size = (double)digits / power;
+    /* Rounding twice goes wrong only from a double that lies just between two floats. */
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    if ((bits & 0x1fffffff) == 0x10000000)
+        return false;
+    *numeral = (Numeral){
+        .value = negative ? -size : size,
+        .single = (float)(negative ? -size : size),
+        .integer = negative ? -integer : integer,
+        .whole = (double)integer * power == (double)digits,
+        .fractional = point < end,
+        .exact = true,
+        .padded = first[0] == '0' && point - first > 1,
+    };
+    return true;
+}
+
+static bool take(Bytes *rest, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    if (rest->size < size || memcmp(rest->data, prefix, size) != 0)
+        return false;
+    *rest = (Bytes){ rest->data + size, rest->size - size };
+    return true;
+}
+
+/* Returns whether it is a minus. */
+static bool take_sign(Bytes *rest)
+{
+    return !take(rest, "+") && (take(rest, "-") || take(rest, "\u2212"));
+}
+
+static size_t take_digits(Bytes *rest, Decimal *decimal, bool after_mark)
+{
+    size_t count = 0;
+    for (; count < rest->size && is_digit(rest->data[count]) && decimal->count < MOST_DIGITS; count++) {
+        bool significant = decimal->count > 0 || rest->data[count] != '0';
+        if (significant)
+            decimal->digits[decimal->count++] = (char)rest->data[count];
+        decimal->scale = MAX(decimal->scale + significant - after_mark, -MOST_EXPONENT);
+    }
+    *rest = (Bytes){ rest->data + count, rest->size - count };
+    return count;
+}
+
+static bool take_groups(Bytes *rest, DecimalMark mark, Decimal *decimal)
+{
+    const char *separators[] = { mark == DECIMAL_POINT ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019" };
+    for (size_t i = 0; i < G_N_ELEMENTS(separators); i++) {
+        size_t before = rest->size;
+        while (take(rest, separators[i]))
+            if (take_digits(rest, decimal, false) != 3)
+                return false;
+        if (rest->size < before)
+            break;
+    }
+    return true;
+}
+
+static bool take_exponent(Bytes *rest, Decimal *decimal)
+{
+    bool negative = take_sign(rest);
+    int exponent = 0;
+    size_t count = 0;
+    for (; count < rest->size && is_digit(rest->data[count]); count++)
+        exponent = MIN(exponent * 10 + (rest->data[count] - '0'), MOST_EXPONENT);
+    decimal->scale += negative ? -exponent : exponent;
+    *rest = (Bytes){ rest->data + count, rest->size - count };
+    return count > 0;
+}
+
+static bool find_integer(const Decimal *decimal, int64_t *integer)
+{
+    if (decimal->count > 0 && (decimal->scale > 19 || decimal->scale < (int)decimal->count))
+        return false;
+    __int128 size = 0;
+    for (int i = 0; decimal->count > 0 && i < decimal->scale; i++)
+        size = size * 10 + ((size_t)i < decimal->count ? decimal->digits[i] - '0' : 0);
+    size = decimal->negative ? -size : size;
+    *integer = (int64_t)size;
+    return size >= INT64_MIN && size <= INT64_MAX;
+}
+
+static void evaluate(Decimal *decimal, Numeral *numeral)
+{
+    while (decimal->count > 0 && decimal->digits[decimal->count - 1] == '0')
+        decimal->count--;
+    numeral->whole = find_integer(decimal, &numeral->integer);
+    number_parse(decimal->digits, decimal->count, decimal->scale, &numeral->value, &numeral->single);
+    numeral->overflows = isinf(numeral->value);
+    numeral->exact = decimal->count == 0 || (isnormal(numeral->value) && decimal->count <= DBL_DIG) ||
+                     number_has_digits(numeral->value, decimal->digits, decimal->count);
+    if (decimal->negative) {
+        numeral->value = -numeral->value;
+        numeral->single = -numeral->single;
+    }
+}
+
+static bool parse_any(Bytes rest, DecimalMark mark, Numeral *numeral)
+{
+    Decimal decimal;
+    decimal.count = 0;
+    decimal.scale = 0;
+    decimal.negative = take_sign(&rest);
+    bool is_nan = csv_is_word(rest, "nan");
+    if (is_nan || csv_is_word(rest, "inf") || csv_is_word(rest, "infinity")) {
+        float value = is_nan ? NAN : decimal.negative ? -INFINITY : INFINITY;
+        *numeral = (Numeral){ .value = value, .single = value, .fractional = true, .exact = true };
+        return true;
+    }
+
+    bool zero_first = rest.size > 0 && rest.data[0] == '0';
+    size_t digits = take_digits(&rest, &decimal, false);
+    *numeral = (Numeral){ .padded = zero_first && digits > 1 };
+    if (digits >= 1 && digits <= 3 && !zero_first && !take_groups(&rest, mark, &decimal))
+        return false;
+    numeral->fractional = take(&rest, mark == DECIMAL_POINT ? "." : ",");
+    if (numeral->fractional)
+        digits += take_digits(&rest, &decimal, true);
+    bool has_exponent = take(&rest, "e") || take(&rest, "E");
+    numeral->fractional |= has_exponent;
+    if (digits == 0 || (has_exponent && !take_exponent(&rest, &decimal)) || rest.size > 0)
+        return false;
+    evaluate(&decimal, numeral);
+    return true;
+}
+
+bool numeral_parse(Bytes text, DecimalMark mark, Numeral *numeral)
+{
+    return text.size > 0 &&
+           (parse_short(text, mark == DECIMAL_POINT ? '.' : ',', numeral) || parse_any(text, mark, numeral));
+}
