@@ -37,6 +37,24 @@ sums() {
     equal "$(sums "$TARGET" "$DB.tablet.d")" '784.0 784.0 784.0 784.0'
 }
 
+@test "a large device is read as rows only while none of its files overlap" {
+    use_servers source
+    judge sql "$SOURCE" "CREATE ALIGNED TIMESERIES $DB.d(a INT32, b INT32)"
+    seq -f '(%.0f, 0, 0)' 1000 110999 | xargs -d '\n' -n 10000 | sed "s/) (/), (/g; s/^/INSERT INTO $DB.d(time, a, b) ALIGNED VALUES /" |
+        judge sql "$SOURCE"
+    judge sql "$SOURCE" "FLUSH $DB"
+    listener link relay "$SOURCE_PORT" --replies
+    equal "$(pipe-extract "$LINK_URL" --path "$DB.**" | count_points)" 220000
+    (($(bytes_through link) < 110000 * (8 + 4 + 4) * 11 / 10)) # each time came once
+
+    local round
+    for round in 1 2 3 4; do
+        write_round "$round"
+    done
+    [[ $(sums "$SOURCE" "$DB.d") != '784.0 784.0 '* ]] || fail 'the source does not show the fault that this is about'
+    equal "$(pipe-extract "$SOURCE_URL" --path "$DB.**" | pipe-dump --format points | awk -F , '{ sum += $NF } END { print sum }')" 1568
+}
+
 @test "one column sent by itself keeps its neighbours, and only its own points are counted" {
     use_servers source target
     local insert="INSERT INTO $DB.d(time, a, b) ALIGNED VALUES"

@@ -77,6 +77,25 @@ restarted() {
     no_processes
 }
 
+@test "an idle pipe tells of a target that is frozen or gone, and of its return" {
+    use_servers source target
+    insert_ten "$SOURCE" "$DB.d"
+    listener link relay "$TARGET_PORT"
+    TARGET_PORT=$LINK_PORT between p
+    caught_up p
+
+    local told=true
+    kill -STOP "${LISTENERS[0]}"
+    eventually shows p '.health == "failing" and (.exception_message | test("target is down.*timed out"))' || told=false
+    kill -CONT "${LISTENERS[0]}"
+    $told
+    eventually shows p '.health == "caught up" and .restarts == 0'
+
+    kill "${LISTENERS[0]}"
+    LISTENERS=()
+    eventually shows p '.health == "failing" and (.exception_message | test("target is down.*refused"))'
+}
+
 @test "snapshots by file, by tablet and with an async load each deliver everything" {
     use_servers source target
     local way
