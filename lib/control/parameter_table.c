@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#define ANY (ROLE_SERVER | ROLE_OTHER | ROLE_FILTER | ROLE_NOTHING | ROLE_CUSTOM)
+#define ANY (ROLE_SERVER | ROLE_OTHER | ROLE_FILTER | ROLE_NOTHING | ROLE_CUSTOM | ROLE_LISTENER)
+#define POLLED (ANY & ~ROLE_LISTENER)
 #define BUILT_IN (ROLE_SERVER | ROLE_OTHER)
 
 // clang-format off
@@ -18,9 +19,9 @@
     { TEXT("table-name"), roles, VALUE_NAME_PATTERN, "--table-name", .aliases = "table" }
 
 #define LOGIN \
-    { TEXT("user"), ROLE_SERVER, .aliases = "username" }, \
-    { TEXT("password"), ROLE_SERVER, .kind = VALUE_SECRET }, \
-    { TEXT("password-file"), ROLE_SERVER, VALUE_FILE, "--password-file", .rival = "password" }, \
+    { TEXT("user"), ROLE_SERVER | ROLE_LISTENER, .aliases = "username" }, \
+    { TEXT("password"), ROLE_SERVER | ROLE_LISTENER, .kind = VALUE_SECRET }, \
+    { TEXT("password-file"), ROLE_SERVER | ROLE_LISTENER, VALUE_FILE, "--password-file", .rival = "password" }, \
     { TEXT("ssl.trust-store-path"), ROLE_SERVER, VALUE_FILE, .option = "--trust-store" }, \
     { TEXT("ssl.trust-store-pwd"), ROLE_SERVER, .kind = VALUE_SECRET }
 // clang-format on
@@ -30,7 +31,7 @@ static const Parameter source[] = {
     { TEXT("url"), ANY, .kind = VALUE_SOURCE_URL },
     LOGIN,
     { TEXT("data-dir"), ROLE_SERVER, VALUE_FILE, .option = "--data-dir" },
-    { CHOICE("precision", "ms|us|ns"), ROLE_OTHER, .option = "--precision" },
+    { CHOICE("precision", "ms|us|ns"), ROLE_OTHER | ROLE_LISTENER, .option = "--precision" },
     { TEXT("inclusion"), ANY, VALUE_SCOPES, .option = "--inclusion" },
     { TEXT("inclusion.exclusion"), ANY, .kind = VALUE_SCOPES },
     { TEXT("path"), ANY, VALUE_PATTERNS, .option = "--path" },
@@ -45,18 +46,21 @@ static const Parameter source[] = {
     { TEXT("start-time"), ANY, VALUE_START, "--start-time", .aliases = "history.start-time" },
     { TEXT("end-time"), ANY, VALUE_END, "--end-time", .aliases = "history.end-time" },
     { TEXT("time-zone"), ANY, .kind = VALUE_ZONE },
-    { BOOLEAN("history.enable"), .roles = ANY },
-    { BOOLEAN("mode.snapshot"), .roles = ANY },
-    { BOOLEAN("realtime.enable"), .roles = ANY },
-    { CHOICE("mode", "live|subscribe|snapshot|query"), ANY, .rival = "mode.snapshot" },
-    { BOOLEAN("mode.streaming"), .roles = ANY },
-    { CHOICE("realtime.mode", "stream|hybrid|log|forced-log|batch|file"), ANY, .rival = "mode.streaming" },
-    { BOOLEAN("mode.strict"), ANY, .option = "--strict" },
-    { BOOLEAN("forwarding-pipe-requests"), ANY, .option = "--forwarding-pipe-requests" },
-    { RANGE("poll-seconds", OPTION_NUMBER, 0.05, 86400), ANY, .option = "--poll-seconds" },
-    { RANGE("sweep-seconds", OPTION_NUMBER, 1, 1e8), ANY, .option = "--sweep-seconds" },
-    { RANGE("sweep-budget", OPTION_NUMBER, 1, 100), ANY, .option = "--sweep-budget" },
-    { RANGE("reread-percent", OPTION_NUMBER, 0, 100), ANY, .option = "--reread-percent" },
+    { BOOLEAN("history.enable"), .roles = POLLED },
+    { BOOLEAN("mode.snapshot"), .roles = POLLED },
+    { BOOLEAN("realtime.enable"), .roles = POLLED },
+    { CHOICE("mode", "live|subscribe|snapshot|query"), POLLED, .rival = "mode.snapshot" },
+    { BOOLEAN("mode.streaming"), .roles = POLLED },
+    { CHOICE("realtime.mode", "stream|hybrid|log|forced-log|batch|file"), POLLED, .rival = "mode.streaming" },
+    { BOOLEAN("mode.strict"), POLLED, .option = "--strict" },
+    { BOOLEAN("forwarding-pipe-requests"), POLLED, .option = "--forwarding-pipe-requests" },
+    { RANGE("poll-seconds", OPTION_NUMBER, 0.05, 86400), POLLED, .option = "--poll-seconds" },
+    { RANGE("sweep-seconds", OPTION_NUMBER, 1, 1e8), POLLED, .option = "--sweep-seconds" },
+    { RANGE("sweep-budget", OPTION_NUMBER, 1, 100), POLLED, .option = "--sweep-budget" },
+    { RANGE("reread-percent", OPTION_NUMBER, 0, 100), POLLED, .option = "--reread-percent" },
+    { RANGE("spool-bytes", OPTION_BYTES, 64 * KIB, 1e18), ROLE_LISTENER, .option = "--spool-bytes" },
+    { TEXT("ssl.key-store-path"), ROLE_LISTENER, VALUE_FILE, .option = "--key-store" },
+    { TEXT("ssl.key-store-pwd"), ROLE_LISTENER, .kind = VALUE_SECRET },
     { .roles = 0 },
 };
 

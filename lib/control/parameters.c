@@ -1,7 +1,7 @@
 #include "control/parameters.h"
 
 #include "control/values.h"
-#include "iotdb/address.h"
+#include "source/listen/listen.h"
 
 #include <string.h>
 
@@ -93,7 +93,7 @@ bool definition_bind(const Definition *definition, Part part, const char *lib_di
     const char *url = definition_value(definition, part, "url");
     if (binding->role == ROLE_SERVER && url && !address_is_server(url + strspn(url, " ")) &&
         (part == PART_SOURCE || !named))
-        binding->role = ROLE_OTHER;
+        binding->role = part == PART_SOURCE && address_is_listener(url + strspn(url, " ")) ? ROLE_LISTENER : ROLE_OTHER;
     return true;
 }
 
@@ -196,6 +196,9 @@ static bool settle_pair(Part part, Role role, Pair *pair, const char *zone, GErr
         return true;
     if (!parameter)
         return fail_unknown(part, pair, error);
+    if (role == ROLE_LISTENER || parameter->roles == ROLE_LISTENER)
+        return fail(error, PIPE_ERROR_USAGE, "%s %s with a url of " LISTEN_SCHEME, pair->key,
+                    role == ROLE_LISTENER ? "does not go" : "goes only");
     return fail(error, PIPE_ERROR_USAGE, "%s goes only with %s", pair->key,
                 parameter->roles & ROLE_SERVER   ? "a server"
                 : parameter->roles & ROLE_FILTER ? "filter-processor"

@@ -6,6 +6,7 @@
 #include "control/values.h"
 #include "model/scope.h"
 #include "model/selection.h"
+#include "source/listen/listen.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -206,10 +207,11 @@ static bool add_exclusion(Planner *planner, Invocation *stage, GError **error)
     const Plan *plan = planner->plan;
     const char *inclusion = value(planner, PART_SOURCE, "inclusion");
     const char *exclusion = value(planner, PART_SOURCE, "inclusion.exclusion");
+    bool listens = planner->bindings[PART_SOURCE].role == ROLE_LISTENER;
     Scopes scopes;
-    if (!scopes_parse(inclusion, exclusion, &scopes, NULL))
+    if (!scopes_parse(listens && !inclusion ? "all" : inclusion, exclusion, &scopes, NULL))
         return refuse(planner, PART_SOURCE, "inclusion.exclusion", "it leaves nothing of the inclusion", error);
-    if (!plan->source && scopes != SCOPE_INSERT)
+    if (!plan->source && !listens && scopes != SCOPE_INSERT)
         return refuse(planner, PART_SOURCE, "inclusion", "only a server as the source has more than data.insert",
                       error);
     if (scopes == SCOPE_DELETE)
@@ -249,12 +251,39 @@ static bool add_paths(Planner *planner, Invocation *stage, GError **error)
     return true;
 }
 
+/* The spool is no part of the route, and outlives the pipe: it holds what senders were told had arrived. */
+static bool add_listener(Planner *planner, Invocation *stage, const char *url, GError **error)
+{
+    if (!planner->plan->resumable)
+        return refuse(planner, PART_SINK, "load-tsfile-strategy", "only a checkpoint empties a listener's spool",
+                      error);
+    const char *user = value(planner, PART_SOURCE, "user");
+    const char *place = strrchr(url, '@') ? strrchr(url, '@') + 1 : url + strlen(LISTEN_SCHEME);
+    g_autofree char *login = user ? g_uri_escape_string(user, NULL, false) : NULL;
+    g_autofree char *address = user ? g_strconcat(LISTEN_SCHEME, login, "@", place, NULL) : g_strdup(url);
+    g_autofree char *folder = home_pipe_file(planner->home, planner->definition->name, NULL);
+    g_autofree char *spool = g_build_filename(planner->settings->receiver_dir, strrchr(folder, '/'), NULL);
+    invocation_add(stage, address, NULL);
+    invocation_add(stage, "--spool", spool);
+    g_string_append(planner->route, "from a listener\n");
+
+    static const char *const secrets[][2] = { { "password", "IOTDB_PASSWORD" },
+                                              { "ssl.key-store-pwd", "IOTDB_KEY_STORE_PASSWORD" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
+        if (value(planner, PART_SOURCE, secrets[i][0]))
+            invocation_set(stage, secrets[i][1], value(planner, PART_SOURCE, secrets[i][0]), MASK);
+    return true;
+}
+
 static bool plan_source(Planner *planner, GError **error)
 {
     Plan *plan = planner->plan;
     Invocation *stage = add_tool(planner, "pipe-extract");
     const char *url = value(planner, PART_SOURCE, "url");
-    if (planner->bindings[PART_SOURCE].role != ROLE_SERVER) {
+    if (planner->bindings[PART_SOURCE].role == ROLE_LISTENER) {
+        if (!add_listener(planner, stage, url, error))
+            return false;
+    } else if (planner->bindings[PART_SOURCE].role != ROLE_SERVER) {
         invocation_add(stage, url, NULL);
         g_string_append_printf(planner->route, "from %s\n", url);
     } else if (!(plan->source = add_server(planner, stage, PART_SOURCE, url, false, error))) {

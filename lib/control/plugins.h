@@ -9,7 +9,8 @@ typedef enum {
     ROLE_OTHER = 1 << 1,  /* any other address of pipe-extract or pipe-send */
     ROLE_FILTER = 1 << 2,
     ROLE_NOTHING = 1 << 3,
-    ROLE_CUSTOM = 1 << 4
+    ROLE_CUSTOM = 1 << 4,
+    ROLE_LISTENER = 1 << 5 /* a source of listen:// */
 } Role;
 
 typedef struct {

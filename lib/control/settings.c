@@ -9,12 +9,11 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *source_url, *lib_dir;
+    const char *source_url, *lib_dir, *receiver_dir;
     int64_t sink_timeout_ms, sink_max_clients;
     double all_sinks_rate;
 
     /* These size parts of a server that a chain of tools does not have. */
-    const char *receiver_dir;
     int64_t threads, selectors;
 } Values;
 
@@ -38,7 +37,8 @@ static bool check_value(const Option *key, const Values *values, const char *tex
         g_autoptr(Address) address = address_parse(text, error);
         return address || fail_within(error, "%s", key->name);
     }
-    if (key->offset == offsetof(Values, lib_dir) && (!*text || strchr("'\"", *text) || strstr(text, " #")))
+    bool is_folder = key->offset == offsetof(Values, lib_dir) || key->offset == offsetof(Values, receiver_dir);
+    if (is_folder && (!*text || strchr("'\"", *text) || strstr(text, " #")))
         return fail(error, PIPE_ERROR_USAGE, "%s takes a folder, without quotes or a comment after it", key->name);
     return values->all_sinks_rate <= 0 || values->all_sinks_rate >= 1 ||
            fail(error, PIPE_ERROR_USAGE, "%s takes at least 1, or -1 for no limit", key->name);
@@ -84,7 +84,8 @@ static bool read_lines(char *text, Values *values, GError **error)
 
 Settings *settings_parse(const char *text, size_t size, const char *folder, GError **error)
 {
-    Values values = { "iotdb://127.0.0.1:6667", "ext/pipe", CONNECT_DEFAULT_TIMEOUT_MS, 16, .all_sinks_rate = -1 };
+    Values values = { "iotdb://127.0.0.1:6667",   "ext/pipe", "receiver",
+                      CONNECT_DEFAULT_TIMEOUT_MS, 16,         .all_sinks_rate = -1 };
     g_autofree char *copy = g_strndup(text, size);
     if (strlen(copy) != size) {
         g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the text is not UTF-8; save it as that");
@@ -93,8 +94,12 @@ Settings *settings_parse(const char *text, size_t size, const char *folder, GErr
     if (!read_lines(copy, &values, error))
         return NULL;
     Settings *settings = g_new(Settings, 1);
-    *settings = (Settings){ g_strdup(values.source_url), g_canonicalize_filename(values.lib_dir, folder),
-                            values.sink_timeout_ms, values.sink_max_clients, values.all_sinks_rate };
+    *settings = (Settings){ g_strdup(values.source_url),
+                            g_canonicalize_filename(values.lib_dir, folder),
+                            g_canonicalize_filename(values.receiver_dir, folder),
+                            values.sink_timeout_ms,
+                            values.sink_max_clients,
+                            values.all_sinks_rate };
     return settings;
 }
 
@@ -115,5 +120,6 @@ void settings_free(Settings *settings)
 {
     g_free(settings->source_url);
     g_free(settings->lib_dir);
+    g_free(settings->receiver_dir);
     g_free(settings);
 }

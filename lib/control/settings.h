@@ -9,7 +9,8 @@
 
 typedef struct {
     char *source_url;
-    char *lib_dir; /* absolute */
+    char *lib_dir;      /* absolute */
+    char *receiver_dir; /* absolute; it holds a spool for each pipe that listens */
     int64_t sink_timeout_ms, sink_max_clients;
     double all_sinks_rate; /* 0 or less for no limit */
 } Settings;
@@ -17,7 +18,7 @@ typedef struct {
 /* A home without the file has the defaults. Errors name the file and the line. */
 Settings *settings_load(const Home *home, GError **error);
 
-/* `folder` is what a relative pipe_lib_dir starts from. */
+/* `folder` is what a relative folder starts from. */
 Settings *settings_parse(const char *text, size_t size, const char *folder, GError **error);
 
 void settings_free(Settings *settings);

@@ -6,6 +6,7 @@
 #include "model/scope.h"
 #include "model/selection.h"
 #include "sink/sink.h"
+#include "source/listen/listen.h"
 
 #include <string.h>
 
@@ -151,6 +152,10 @@ static size_t file_scheme_length(const char *url)
 
 static bool settle_source_url(char **value, GError **error)
 {
+    if (address_is_listener(*value)) {
+        g_autoptr(Address) address = listen_address_parse(*value, error);
+        return address;
+    }
     if (address_is_server(*value)) {
         settle_list(value);
         g_autoptr(Address) address = address_parse(*value, error);
@@ -158,7 +163,8 @@ static bool settle_source_url(char **value, GError **error)
     }
     bool text_file = g_str_has_prefix(*value, "jsonl:") || g_str_has_prefix(*value, "csv:");
     if (!text_file && g_regex_match_simple("^[^/]*:", *value, 0, 0))
-        return fail(error, PIPE_ERROR_USAGE, "it takes iotdb://HOST:PORT, iotdbs://HOST:PORT, jsonl:FILE or a path");
+        return fail(error, PIPE_ERROR_USAGE,
+                    "it takes iotdb://HOST:PORT, iotdbs://HOST:PORT, listen://HOST:PORT, jsonl:FILE or a path");
     return settle_file(value, file_scheme_length(*value), error);
 }
 

@@ -14,6 +14,16 @@ Change *change_new(ChangeKind kind, const char *path)
     return change;
 }
 
+Change *change_new_relay(int type, GBytes *body, bool confined, GError **error)
+{
+    g_autoptr(Change) change = change_new(CHANGE_RELAY, NULL);
+    change->confined = confined;
+    if (!(change->relay = relay_new(type, body, error)))
+        return NULL;
+    const char *fault = change_fault(change);
+    return !fault || fail(error, PIPE_ERROR_DATA, "not a sound relay: %s", fault) ? g_steal_pointer(&change) : NULL;
+}
+
 Change *change_copy(const Change *change)
 {
     Change *copy = g_memdup2(change, sizeof *change);
@@ -25,6 +35,7 @@ Change *change_copy(const Change *change)
     copy->attributes = g_strdupv(change->attributes);
     copy->removed = g_strdupv(change->removed);
     copy->sent = change->sent ? g_array_copy(change->sent) : NULL;
+    copy->relay = change->relay ? relay_ref(change->relay) : NULL;
     copy->fields = NULL;
     for (size_t i = 0; i < change_field_count(change); i++) {
         const Field *field = &g_array_index(change->fields, Field, i);
@@ -56,6 +67,7 @@ void change_free(Change *change)
     g_free(change->comment);
     device_unref(change->device);
     g_clear_pointer(&change->columns, g_array_unref);
+    relay_unref(change->relay);
     g_free(change);
 }
 
@@ -111,6 +123,7 @@ const char *change_kind_name(unsigned kind)
         [CHANGE_TABLE] = "table",         [CHANGE_COLUMN] = "column",
         [CHANGE_TABLE_TTL] = "table_ttl", [CHANGE_DEVICE] = "device",
         [CHANGE_VALUES] = "values",       [CHANGE_TABLE_GRANT] = "table_grant",
+        [CHANGE_RELAY] = "relay",
     };
     return kind < CHANGE_KINDS_END ? names[kind] : NULL;
 }
@@ -167,6 +180,8 @@ const char *pairs_find(GStrv pairs, const char *key)
 
 char *change_describe(const Change *change)
 {
+    if (change->relay)
+        return relay_describe(change->relay);
     if (change_is_in_tables(change->kind))
         return table_change_describe(change);
     switch (change->kind) {
@@ -262,6 +277,10 @@ static bool is_node(const char *name)
 
 const char *change_fault(const Change *change)
 {
+    if (change->kind == CHANGE_RELAY)
+        return !change->relay || !change->relay->scopes  ? "it asks for nothing"
+               : relay_must_be_translated(change->relay) ? "a TTL, or a drop in the tree model, must be a plain change"
+                                                         : NULL;
     if (!change_kind_name(change->kind) || !has_its_names(change))
         return "it lacks a name of its kind, or has one of another";
     if (!form_is_sound(change->form) || change->ttl_ms < 0)

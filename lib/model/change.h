@@ -4,7 +4,7 @@
 
 #include "base/time.h"
 #include "model/device.h"
-#include "model/scope.h"
+#include "model/relay.h"
 #include "model/table_column.h"
 
 /* An item depends only on kinds before its own, so items are made in this order and dropped in the reverse. The values
@@ -27,6 +27,8 @@ typedef enum {
     CHANGE_DEVICE,         /* device, attributes, removed */
     CHANGE_VALUES,         /* of the column `name` for a device, as `sent` or in `attributes`; only ever dropped */
     CHANGE_TABLE_GRANT,    /* as a grant, on a table, on a database, or without either on any */
+
+    CHANGE_RELAY, /* relay, confined: no item, but a request of a server's own pipe */
     CHANGE_KINDS_END
 } ChangeKind;
 
@@ -79,10 +81,16 @@ typedef struct {
     char *comment;
     GArray *columns; /* of TableColumn */
     bool implied;    /* a table is sent, without comments, only because attribute values or a TTL need it */
+
+    Relay *relay;
 } Change;
 
 /* `path` may be NULL. */
 Change *change_new(ChangeKind kind, const char *path);
+
+/* Fails with PIPE_ERROR_DATA unless it is a request that may travel as it is. */
+Change *change_new_relay(int type, GBytes *body, bool confined, GError **error);
+
 Change *change_copy(const Change *change);
 void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)

@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "model/intervals.h"
 #include "model/reach.h"
+#include "model/relay_reach.h"
 #include "model/rename.h"
 
 #include <inttypes.h>
@@ -221,6 +222,10 @@ static bool check_series_rename(Filter *filter, const char *path, GError **error
 
 static bool pass_change(Filter *filter, Change *change, StreamWriter *out, GError **error)
 {
+    bool carried;
+    if (change->relay)
+        return relay_reach(filter->selection, filter->renames, change, &carried, error) &&
+               (!carried || stream_write_change(out, change, error));
     trim_sent(change, filter->range);
     g_autoptr(GPtrArray) selected = change_list_new(), renamed = change_list_new();
     bool whole = reach_select(filter->selection, change, selected);

@@ -2,6 +2,7 @@
 
 #include "model/cast.h"
 #include "model/path.h"
+#include "model/relay_reach.h"
 #include "stage/rewrite.h"
 #include "text/value.h"
 
@@ -148,6 +149,8 @@ static bool reaches_below(const Retype *self, const char *path)
 
 static bool pass_change(const Retype *self, Change *change, StreamWriter *out, GError **error)
 {
+    if (change->relay && (change->relay->scopes & SCOPE_TIMESERIES))
+        return relay_refuse(change->relay, "would keep the types that --cast changes", error);
     if (change->kind == CHANGE_MOUNT && reaches_below(self, change->path)) {
         tell_not_carried(change, "its series would keep the types that --cast changes");
         return true;

@@ -1,6 +1,7 @@
 /* It works out the plain renames for each frame, and leaves the moving and the checks to a Filter. */
 #include "stage/substitute.h"
 
+#include "model/relay_reach.h"
 #include "model/rename.h"
 #include "stage/filter.h"
 #include "stage/rewrite.h"
@@ -167,6 +168,8 @@ static bool pass(Stage *stage, Frame *frame, StreamWriter *out, GError **error)
         return false;
 
     Change *change = frame->change;
+    if (change && change->relay && change->relay->subjects->len > 0)
+        return relay_refuse(change->relay, "cannot be renamed", error);
     if (change && change->kind == CHANGE_SERIES) {
         if (!plan_series(self, change->path, error))
             return false;
@@ -174,7 +177,7 @@ static bool pass(Stage *stage, Frame *frame, StreamWriter *out, GError **error)
         tell_not_carried(change, "a regular expression does not say where all below a path goes");
         return true;
     } else if (change) {
-        change->confined |= change->kind == CHANGE_MEMBER;
+        change->confined |= change->kind == CHANGE_MEMBER || change->relay;
     }
     return filter_stage(self->filter)->pass(filter_stage(self->filter), frame, out, error);
 }

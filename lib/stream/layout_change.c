@@ -1,5 +1,5 @@
-/* Every kind of catalogue change has the one layout, with what does not go with the kind left empty. Those of the
- * table model have some more at the end. */
+/* Every kind of catalogue change but a relay has the one layout, with what does not go with the kind left empty. Those
+ * of the table model have some more at the end. */
 #include "stream/layout.h"
 
 enum {
@@ -84,9 +84,32 @@ static void read_table_part(Cursor *in, Change *change)
         change->device = device_read(in);
 }
 
+static void write_relay(const Change *change, GByteArray *out)
+{
+    put_u8(out, change->confined * FLAG_CONFINED);
+    put_i16(out, (int16_t)change->relay->type);
+    put_bytes(out, bytes_of(change->relay->body));
+}
+
+static Change *read_relay(Cursor *in, GError **error)
+{
+    uint8_t flags = cursor_u8(in);
+    int type = cursor_i16(in);
+    if (in->broken || (flags & ~FLAG_CONFINED)) {
+        fail_malformed(in, "change", error);
+        return NULL;
+    }
+    g_autoptr(GBytes) body = g_bytes_new(in->next, in->left);
+    return change_new_relay(type, body, flags, error);
+}
+
 void change_write(const Change *change, GByteArray *out)
 {
     put_u8(out, (uint8_t)change->kind);
+    if (change->relay) {
+        write_relay(change, out);
+        return;
+    }
     put_u8(out, change->drop * FLAG_DROP | change->renamed * FLAG_RENAMED | change->aligned * FLAG_ALIGNED |
                     change->vacated * FLAG_VACATED | change->grant_option * FLAG_GRANT_OPTION |
                     change->confined * FLAG_CONFINED | change->forced * FLAG_FORCED | change->implied * FLAG_IMPLIED);
@@ -161,6 +184,8 @@ Change *change_read(Bytes payload, GError **error)
 {
     Cursor in = cursor_over(payload);
     g_autoptr(Change) change = change_new(cursor_u8(&in), NULL);
+    if (change->kind == CHANGE_RELAY)
+        return read_relay(&in, error);
     read_flags(&in, change);
     char **names[] = { &change->path, &change->name, &change->user, &change->role, &change->alias };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

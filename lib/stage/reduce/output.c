@@ -2,6 +2,7 @@
 
 #include "model/intervals.h"
 #include "model/path.h"
+#include "model/relay_reach.h"
 #include "stage/rewrite.h"
 
 static void spare_output(Track *track)
@@ -121,6 +122,10 @@ bool aggregates_write_change(const Recipe *recipe, const Change *change, StreamW
     switch (change->kind) {
     case CHANGE_SERIES:
         return write_series(recipe, change, out, error);
+    case CHANGE_RELAY:
+        return change->relay->scopes & SCOPE_TIMESERIES
+                   ? relay_refuse(change->relay, "is for other series than the aggregates", error)
+                   : stream_write_change(out, change, error);
     case CHANGE_TTL:
     case CHANGE_GRANT:
         if (change->path && !rule_is_wide(change->path))

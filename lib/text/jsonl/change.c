@@ -34,6 +34,8 @@ static bool write_deletion(JsonlWriter *writer, const Deletion *deletion, GError
 
 bool jsonl_write_change(JsonlWriter *writer, const Frame *frame, GError **error)
 {
+    if (frame->change && frame->change->relay)
+        return jsonl_write_relay(writer, frame->change, error);
     return frame->change ? jsonl_write_catalog_change(writer, frame->change, error)
                          : write_deletion(writer, frame->deletion, error);
 }
@@ -83,7 +85,9 @@ bool parse_change(Fields *fields, Speller *speller, Frame *frame, GError **error
         kind++;
     if (kind == CHANGE_KINDS_END && g_strcmp0(jsonl_word(change), "delete") != 0)
         return jsonl_fail_value(change, "a change that this tspipe knows", error) || fail_within(error, "\"change\"");
-    if (kind < CHANGE_KINDS_END)
+    if (kind == CHANGE_RELAY)
+        frame->change = parse_relay(fields, error);
+    else if (kind < CHANGE_KINDS_END)
         frame->change = parse_catalog_change(fields, speller, kind, error);
     else
         frame->deletion = parse_deletion(fields, speller, error);

@@ -13,6 +13,7 @@ bool parse_failure(Fields *fields, End *end, GError **error);
 /* Gives `frame` its member and its payload. */
 bool parse_change(Fields *fields, Speller *speller, Frame *frame, GError **error);
 Change *parse_catalog_change(Fields *fields, Speller *speller, ChangeKind kind, GError **error);
+Change *parse_relay(Fields *fields, GError **error);
 
 /* Adds the row to `gather`, whole or not at all. */
 bool parse_row(Fields *fields, Speller *speller, Gather *gather, GError **error);

@@ -20,6 +20,7 @@ void jsonl_write_mark(JsonlWriter *writer, const Mark *mark);
 bool jsonl_write_points(JsonlWriter *writer, const Points *points, GError **error);
 bool jsonl_write_change(JsonlWriter *writer, const Frame *frame, GError **error);
 bool jsonl_write_catalog_change(JsonlWriter *writer, const Change *change, GError **error);
+bool jsonl_write_relay(JsonlWriter *writer, const Change *change, GError **error);
 
 /* `more` says that another stream follows, so that a cut between the two cannot pass for a success. */
 void jsonl_write_end(JsonlWriter *writer, bool more);

@@ -2,7 +2,7 @@
 
 #include "model/path.h"
 #include "model/table_change.h"
-#include "sink/iotdb/catalog/applier.h"
+#include "sink/iotdb/catalog/relays.h"
 
 #define FULL_CHANGES 20000
 #define QUIET_MICROSECONDS 50000
@@ -10,6 +10,7 @@
 struct ChangeQueue {
     Applier applier;
     GPtrArray *changes;
+    Relays *relays;
     uint64_t first_ticket;
     int64_t added_at;
     GError *failure;
@@ -26,6 +27,7 @@ ChangeQueue *change_queue_new(Courier *courier, Schema *schema)
         .changes = change_list_new(),
         .checked_drops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
+    queue->relays = relays_new(&queue->applier);
     return queue;
 }
 
@@ -35,13 +37,9 @@ void change_queue_free(ChangeQueue *queue)
     g_hash_table_unref(queue->applier.told);
     g_hash_table_unref(queue->checked_drops);
     g_ptr_array_unref(queue->changes);
+    relays_free(queue->relays);
     g_clear_error(&queue->failure);
     g_free(queue);
-}
-
-Applier *change_queue_applier(ChangeQueue *queue)
-{
-    return &queue->applier;
 }
 
 void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket)
@@ -54,12 +52,12 @@ void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket)
 
 uint64_t change_queue_pending(const ChangeQueue *queue)
 {
-    return queue->changes->len ? queue->first_ticket : UINT64_MAX;
+    return MIN(queue->changes->len ? queue->first_ticket : UINT64_MAX, relays_pending(queue->relays));
 }
 
 bool change_queue_is_due(const ChangeQueue *queue)
 {
-    return queue->changes->len >= FULL_CHANGES ||
+    return queue->changes->len >= FULL_CHANGES || relays_are_due(queue->relays) ||
            (queue->changes->len > 0 && g_get_monotonic_time() - queue->added_at >= QUIET_MICROSECONDS);
 }
 
@@ -105,14 +103,24 @@ bool change_queue_apply(ChangeQueue *queue, GError **error)
 {
     for (size_t done = 0; done < queue->changes->len && !queue->failure;) {
         Run run = run_from(queue->changes, done);
-        apply_run(&queue->applier, run, &queue->failure);
-        done += run.count;
+        if (run.changes[0]->relay)
+            relays_add(queue->relays, run.changes[0], queue->first_ticket, &queue->failure);
+        else
+            apply_run(&queue->applier, run, &queue->failure);
+        done += run.changes[0]->relay ? 1 : run.count;
     }
+    if (!queue->failure)
+        relays_retry(queue->relays, false, &queue->failure);
     if (queue->failure)
         g_propagate_error(error, g_error_copy(queue->failure));
     else
         g_ptr_array_set_size(queue->changes, 0);
     return !queue->failure;
+}
+
+bool change_queue_finish(ChangeQueue *queue, GError **error)
+{
+    return relays_retry(queue->relays, true, error);
 }
 
 /* A check takes it that a drop will succeed. */

@@ -9,9 +9,6 @@ typedef struct ChangeQueue ChangeQueue;
 ChangeQueue *change_queue_new(Courier *courier, Schema *schema);
 void change_queue_free(ChangeQueue *queue);
 
-/* For others that change the catalogue, when the queue is empty. */
-struct Applier *change_queue_applier(ChangeQueue *queue);
-
 /* Takes the change over. Its times are in the target's precision. */
 void change_queue_add(ChangeQueue *queue, Change *change, uint64_t ticket);
 
@@ -21,8 +18,12 @@ uint64_t change_queue_pending(const ChangeQueue *queue);
 /* Whether it is full, or has waited long enough for more. */
 bool change_queue_is_due(const ChangeQueue *queue);
 
-/* Returns once all are durable. No points may be on their way. After a failure it applies nothing more. */
+/* Returns once all are durable, but for relays that are set aside. No points may be on their way. After a failure it
+ * applies nothing more. */
 bool change_queue_apply(ChangeQueue *queue, GError **error);
+
+/* At the end of a whole stream: a relay that the target still refuses is a clash. */
+bool change_queue_finish(ChangeQueue *queue, GError **error);
 
 /* How many changes clashed with the target and were left out, as they are when there is a rejects file. */
 unsigned change_queue_clashes(const ChangeQueue *queue);
