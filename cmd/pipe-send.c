@@ -29,6 +29,8 @@ static Arguments given = {
 };
 static CodecArguments codecs = CODEC_ARGUMENTS_DEFAULT;
 static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
+static DumpOptions text = DUMP_OPTIONS_DEFAULT;
+static HttpOptions http;
 
 static const Option delivery_options[] = {
     { "checkpoint", OPTION_TEXT, offsetof(Arguments, checkpoint), "FILE",
@@ -48,9 +50,9 @@ static const Option delivery_options[] = {
 };
 
 static const Option sending_options[] = {
-    { "format", OPTION_CHOICE, offsetof(Arguments, format), "hybrid|tsfile|tablet",
+    { "format", OPTION_CHOICE, offsetof(Arguments, format), SEND_FORMAT_WORDS,
       .help = "What a server is sent. hybrid, the default, and tsfile send files. tablet sends rows and flushes them, "
-              "which needs the SYSTEM privilege." },
+              "which needs the SYSTEM privilege. A URL or a command takes jsonl, its default, csv or line." },
     { "batch", OPTION_BOOLEAN, offsetof(Arguments, batch), "true|false",
       .help = "With false, send as soon as a connection is free. Default: true." },
     { "batch-max-delay-seconds", OPTION_NUMBER, offsetof(Arguments, batch_seconds), "N", .most = 86400,
@@ -72,18 +74,32 @@ static const Option sending_options[] = {
     { 0 },
 };
 
+static const Option http_options[] = {
+    { "header-file", OPTION_TEXT, offsetof(HttpOptions, header_file), "FILE",
+      .help = "Send the headers in FILE, a 'Name: value' a line. A line ?KEY=VALUE adds to the URL's query." },
+    { "token-file", OPTION_TEXT, offsetof(HttpOptions, token_file), "FILE",
+      .help = "Send the first line of FILE as a bearer token, or as it is if it starts with a scheme such as Token." },
+    { "proxy", OPTION_TEXT, offsetof(HttpOptions, proxy), "URL",
+      .help = "Go through this HTTP or SOCKS proxy; if it is empty, through none. Default: as http_proxy, https_proxy and no_proxy say." },
+    { "proxy-password-file", OPTION_TEXT, offsetof(HttpOptions, proxy_password_file), "FILE",
+      .help = "Read the password of the user in --proxy from FILE." },
+    { 0 },
+};
+
 static const Command command = {
     .operands = "TARGET <STREAM",
     .least_operands = 1,
     .most_operands = 1,
     .description =
         "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
-        "tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means that every point is durable there, "
+        "http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means that every point is durable there, "
         "unchanged.",
     .groups = (const OptionGroup[]){ { "Delivery", delivery_options, &given },
                                      { "Sending", sending_options, &given },
                                      { "Compression on the wire (default: as the stream's)", codec_options, &codecs },
                                      { "Connection", connect_options, &connection },
+                                     { "HTTP", http_options, &http },
+                                     { "Text (csv has types and rfc4180 quoting by default here)", dump_options, &text },
                                      { 0 } },
 };
 
@@ -114,14 +130,19 @@ static bool run(const char *target, const StdStreams *streams, GError **error)
             .resumable = given.checkpoint || given.acks,
             .stdout_taken = given.acks,
             .rejects = given.rejects,
+            .text = &text,
+            .http = http,
         },
         .codecs = codecs,
         .precision = (Precision)(PRECISION_MS + given.precision),
         .checkpoint = given.checkpoint,
         .acks = streams->out,
     };
-    if (!connect_options_from_arguments(&connection, &options.sink.connect, error) ||
-        !delivery_check_usage(&options, error) || !std_streams_check(streams, error))
+    if (!connect_options_from_arguments(&connection, &options.sink.connect, error))
+        return false;
+    /* The password in the environment is IoTDB's, and no web server's. */
+    options.sink.http.password = connection.password_file ? connection.password : NULL;
+    if (!delivery_check_usage(&options, error) || !std_streams_check(streams, error))
         return false;
     return given.dry_run ? rehearse(&options, streams->in, error)
                          : delivery_run(&options, streams->in, STDIN_FILENO, error);

@@ -7,6 +7,7 @@ typedef struct {
 } SinkKind;
 
 static const SinkKind SERVER = { "", NULL, iotdb_sink_open };
+static const SinkKind WEB = { "", NULL, http_sink_open };
 static const SinkKind LOCAL_KINDS[] = {
     { "tsfile:", "DIR", tsfile_sink_open },
     { "file:", "FILE", file_sink_open },
@@ -14,12 +15,18 @@ static const SinkKind LOCAL_KINDS[] = {
     { "null:", "", null_sink_open },
 };
 
+bool target_is_http(const char *target)
+{
+    const char *scheme = g_uri_peek_scheme(target);
+    return g_strcmp0(scheme, "http") == 0 || g_strcmp0(scheme, "https") == 0;
+}
+
 static const SinkKind *find_kind(const char *target)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(LOCAL_KINDS); i++)
         if (g_str_has_prefix(target, LOCAL_KINDS[i].scheme))
             return &LOCAL_KINDS[i];
-    return address_is_server(target) ? &SERVER : NULL;
+    return address_is_server(target) ? &SERVER : target_is_http(target) ? &WEB : NULL;
 }
 
 static bool check_server_usage(const char *target, const SinkOptions *options, GError **error)
@@ -39,7 +46,16 @@ bool sink_check_usage(const char *target, const SinkOptions *options, GError **e
     /* The text is not repeated, since a mistyped address may hold a password. */
     if (!kind)
         return fail(error, PIPE_ERROR_USAGE,
-                    "the target must be iotdb://HOST, iotdbs://HOST, tsfile:DIR, file:FILE, exec:COMMAND or null:");
+                    "the target must be iotdb://HOST, iotdbs://HOST, http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND or null:");
+    if (kind == &WEB)
+        return http_sink_check_usage(target, options, error);
+    const HttpOptions *http = &options->http;
+    if (http->header_file || http->token_file || http->proxy || http->proxy_password_file)
+        return fail(error, PIPE_ERROR_USAGE, "headers, tokens and proxies are for http:// and https://");
+    if (kind->open != exec_sink_open && options->format >= SEND_JSONL)
+        return fail(error, PIPE_ERROR_USAGE, "--format jsonl, csv and line are for http://, https:// and exec:");
+    if (kind->open != exec_sink_open && options->text && !dump_options_check(options->text, "hybrid", error))
+        return false;
     if (kind == &SERVER)
         return check_server_usage(target, options, error);
 

@@ -5,6 +5,7 @@
 #include "codec/codec.h"
 #include "iotdb/address.h"
 #include "stream/frame.h"
+#include "text/dump_options.h"
 #include "track/checkpoint.h"
 
 #include <stdatomic.h>
@@ -12,8 +13,21 @@
 typedef enum {
     SEND_HYBRID, /* whatever suits the points: files */
     SEND_TSFILE,
-    SEND_TABLET
+    SEND_TABLET,
+    SEND_JSONL,
+    SEND_CSV,
+    SEND_LINE
 } SendFormat;
+
+#define SEND_FORMAT_WORDS "hybrid|tsfile|tablet|jsonl|csv|line"
+
+/* Each may be NULL. */
+typedef struct {
+    const char *header_file, *token_file;
+    const char *password; /* of the URL's user */
+    const char *proxy;    /* NULL: the environment's; empty: none */
+    const char *proxy_password_file;
+} HttpOptions;
 
 typedef struct {
     SendFormat format;
@@ -32,6 +46,8 @@ typedef struct {
     const char *rejects;    /* the file for refused points, or NULL to fail at the first */
     Checkpoint *checkpoint; /* where a server's sink notes what it made there; or NULL */
     ConnectOptions connect;
+    const DumpOptions *text; /* for csv and line; or NULL */
+    HttpOptions http;
 } SinkOptions;
 
 /* Any thread may add to these or read them. */
@@ -73,10 +89,12 @@ struct Sink {
     SinkTotals totals;
 };
 
+bool target_is_http(const char *target);
+
 /* Whether `target` has a form that sink_open() takes, and suits `options`; errors are PIPE_ERROR_USAGE. */
 bool sink_check_usage(const char *target, const SinkOptions *options, GError **error);
 
-/* Opens iotdb://, iotdbs://, tsfile:DIR, file:FILE, exec:COMMAND or null:. It changes nothing there before the first
+/* Opens iotdb://, iotdbs://, http://, https://, tsfile:DIR, file:FILE, exec:COMMAND or null:. It changes nothing there before the first
  * write. `options` must outlive the sink. */
 Sink *sink_open(const char *target, const SinkOptions *options, GError **error);
 void sink_free(Sink *sink);

@@ -13,8 +13,10 @@ bool delivery_check_usage(const DeliveryOptions *options, GError **error)
         return fail(error, PIPE_ERROR_USAGE,
                     "only tspipe reads the compressor dense: send to file:, or put pipe-compress before the slow link "
                     "and pipe-send behind it");
+    SinkOptions sink = options->sink;
+    sink.codecs = codecs;
     if (!target_is_acks(options->target))
-        return sink_check_usage(options->target, &options->sink, error);
+        return sink_check_usage(options->target, &sink, error);
     return options->checkpoint || fail(error, PIPE_ERROR_USAGE, "acks: needs the --checkpoint to store them in");
 }
 
@@ -59,7 +61,8 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
 
     SinkOptions *sink_options = &destination->options;
     *sink_options = options->sink;
-    sink_options->codecs = *stream_codecs;
+    if (!target_is_http(options->target)) /* where not every server takes a compressed request */
+        sink_options->codecs = *stream_codecs;
     sink_options->checkpoint = destination->checkpoint;
     if (header->following && sink_options->connect.retry_seconds == RETRY_DEFAULT)
         sink_options->connect.retry_seconds = INFINITY;
