@@ -20,6 +20,7 @@ typedef struct {
 
     const char *checkpoint, *inclusion, *exclusion;
     double reread_percent;
+    Intervals intervals;
 
     bool follow, streaming;
     double poll_seconds, sweep_seconds, sweep_percent;
@@ -63,6 +64,11 @@ static const Option change_options[] = {
               "schema.ttl or auth, parted by commas. Default: data.insert." },
     { "exclusion", OPTION_TEXT, offsetof(Arguments, exclusion), "LIST",
       .help = "Scopes to leave out of the inclusion." },
+    { "interval", OPTION_TEXT, offsetof(Arguments, intervals.length), "LENGTH",
+      .help = "Write each change as the whole interval that holds it, for pipe-filter --sample or --aggregate with the "
+              "same --interval. The selected times are widened to whole intervals." },
+    { "interval-origin", OPTION_TEXT, offsetof(Arguments, intervals.origin), "TIME",
+      .help = "A time at which an interval starts. Default: 1970-01-01T00:00Z." },
     { "reread-percent", OPTION_NUMBER, offsetof(Arguments, reread_percent), "N", .most = 100,
       .help = "By query, read this share of the numbers again in turn, though their statistics are unchanged; at "
               "least 2 million points, unless N is 0. Default: 2." },
@@ -191,6 +197,10 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
         !connect_options_from_arguments(&connection, &options.source.connect, error) ||
         !std_streams_check(streams, error))
         return false;
+    if ((given.intervals.length || given.intervals.origin) &&
+        !intervals_resolve(&given.intervals, selection->zone, PRECISION_NS, &(Partitioning){ 0 }, error))
+        return false;
+    selection->intervals = given.intervals;
     if (given.follow)
         prepare_following(&options);
     std_streams_watch_output(streams);

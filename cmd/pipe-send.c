@@ -80,7 +80,8 @@ static const Option http_options[] = {
     { "token-file", OPTION_TEXT, offsetof(HttpOptions, token_file), "FILE",
       .help = "Send the first line of FILE as a bearer token, or as it is if it starts with a scheme such as Token." },
     { "proxy", OPTION_TEXT, offsetof(HttpOptions, proxy), "URL",
-      .help = "Go through this HTTP or SOCKS proxy; if it is empty, through none. Default: as http_proxy, https_proxy and no_proxy say." },
+      .help = "Go through this HTTP or SOCKS proxy; if it is empty, through none. Default: as http_proxy, https_proxy "
+              "and no_proxy say." },
     { "proxy-password-file", OPTION_TEXT, offsetof(HttpOptions, proxy_password_file), "FILE",
       .help = "Read the password of the user in --proxy from FILE." },
     { 0 },
@@ -90,17 +91,18 @@ static const Command command = {
     .operands = "TARGET <STREAM",
     .least_operands = 1,
     .most_operands = 1,
-    .description =
-        "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
-        "http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means that every point is durable there, "
-        "unchanged.",
-    .groups = (const OptionGroup[]){ { "Delivery", delivery_options, &given },
-                                     { "Sending", sending_options, &given },
-                                     { "Compression on the wire (default: as the stream's)", codec_options, &codecs },
-                                     { "Connection", connect_options, &connection },
-                                     { "HTTP", http_options, &http },
-                                     { "Text (csv has types and rfc4180 quoting by default here)", dump_options, &text },
-                                     { 0 } },
+    .description = "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
+                   "http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means "
+                   "that every point is durable there, "
+                   "unchanged.",
+    .groups =
+        (const OptionGroup[]){ { "Delivery", delivery_options, &given },
+                               { "Sending", sending_options, &given },
+                               { "Compression on the wire (default: as the stream's)", codec_options, &codecs },
+                               { "Connection", connect_options, &connection },
+                               { "HTTP", http_options, &http },
+                               { "Text (csv has types and rfc4180 quoting by default here)", dump_options, &text },
+                               { 0 } },
 };
 
 static bool rehearse(const DeliveryOptions *options, StreamReader *in, GError **error)

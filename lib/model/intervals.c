@@ -19,6 +19,8 @@ bool intervals_resolve(const Intervals *intervals, const char *zone, Precision p
 {
     Duration length;
     *grid = (Partitioning){ 0 };
+    if (!intervals->length)
+        return fail(error, PIPE_ERROR_USAGE, "--interval-origin goes with --interval");
     if (!duration_parse(intervals->length, &length, error) ||
         !duration_ticks(length, precision, &grid->interval, error))
         return fail_within(error, "--interval");

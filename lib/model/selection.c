@@ -207,6 +207,12 @@ bool selection_range(const Selection *selection, Precision precision, TimeRange 
     if (range_is_empty(*range))
         return fail(error, PIPE_ERROR_USAGE, "--start-time %s is after --end-time %s", selection->start,
                     selection->end);
+    Partitioning grid;
+    if (!selection->intervals.length)
+        return true;
+    if (!intervals_resolve(&selection->intervals, selection->zone, precision, &grid, error))
+        return false;
+    *range = intervals_around(grid, *range);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/time.h"
 #include "model/device.h"
+#include "model/intervals.h"
 #include "model/path.h"
 #include "model/shard.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     GPtrArray *databases, *tables; /* of NamePattern */
     Shard shard;                   /* of the devices that the patterns select */
     char *start, *end, *zone;      /* as typed, or NULL */
+    Intervals intervals;           /* borrowed; if it has a length, the times are widened to whole intervals */
     bool strict;                   /* false lets whole pages through at the ends of the time range */
     int64_t made_at;               /* Unix microseconds: what relative times count from */
 } Selection;

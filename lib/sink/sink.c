@@ -46,7 +46,8 @@ bool sink_check_usage(const char *target, const SinkOptions *options, GError **e
     /* The text is not repeated, since a mistyped address may hold a password. */
     if (!kind)
         return fail(error, PIPE_ERROR_USAGE,
-                    "the target must be iotdb://HOST, iotdbs://HOST, http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND or null:");
+                    "the target must be iotdb://HOST, iotdbs://HOST, http://URL, https://URL, tsfile:DIR, file:FILE, "
+                    "exec:COMMAND or null:");
     if (kind == &WEB)
         return http_sink_check_usage(target, options, error);
     const HttpOptions *http = &options->http;

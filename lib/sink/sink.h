@@ -94,8 +94,8 @@ bool target_is_http(const char *target);
 /* Whether `target` has a form that sink_open() takes, and suits `options`; errors are PIPE_ERROR_USAGE. */
 bool sink_check_usage(const char *target, const SinkOptions *options, GError **error);
 
-/* Opens iotdb://, iotdbs://, http://, https://, tsfile:DIR, file:FILE, exec:COMMAND or null:. It changes nothing there before the first
- * write. `options` must outlive the sink. */
+/* Opens iotdb://, iotdbs://, http://, https://, tsfile:DIR, file:FILE, exec:COMMAND or null:. It changes nothing there
+ * before the first write. `options` must outlive the sink. */
 Sink *sink_open(const char *target, const SinkOptions *options, GError **error);
 void sink_free(Sink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sink, sink_free)

@@ -74,8 +74,9 @@ static bool carry_patiently(TextSink *self, Bytes batch, GError **error)
         if (left <= 0)
             return fail(error, PIPE_ERROR_UNREACHABLE, "%s, and the time for retries is over", fault->message);
         if ((double)setback.wait_us > left)
-            return fail(error, PIPE_ERROR_UNREACHABLE, "%s, and asks for a pause of %.0f s, which --retry-seconds does not allow",
-                        fault->message, (double)setback.wait_us / G_USEC_PER_SEC);
+            return fail(error, PIPE_ERROR_UNREACHABLE,
+                        "%s, and asks for a pause of %.0f s, which --retry-seconds does not allow", fault->message,
+                        (double)setback.wait_us / G_USEC_PER_SEC);
         notice(NOTICE_RETRY, "%s", fault->message);
         self->sink.totals.retrying = 1;
         if (!stop_sleep(MAX((int64_t)MIN((double)pause, left), setback.wait_us), error))
@@ -219,8 +220,8 @@ static bool is_change(const Frame *frame)
     return frame->kind == FRAME_CHANGE && !(frame->deletion && deletion_is_seek(frame->deletion));
 }
 
-static bool text_check(Sink *sink, const Frame *frame, G_GNUC_UNUSED GPtrArray *clashes, G_GNUC_UNUSED SinkTotals *found,
-                       GError **error)
+static bool text_check(Sink *sink, const Frame *frame, G_GNUC_UNUSED GPtrArray *clashes,
+                       G_GNUC_UNUSED SinkTotals *found, GError **error)
 {
     const TextSink *self = (TextSink *)sink;
     return !self->dump || !is_change(frame) || dump_refuse_change(frame, text_sink_format(self->options), error);
@@ -253,7 +254,8 @@ static bool text_poll(Sink *sink, uint64_t *durable, GError **error)
 static bool text_finish(Sink *sink, G_GNUC_UNUSED bool whole, GError **error)
 {
     TextSink *self = (TextSink *)sink;
-    return self->broken ? fail(error, PIPE_ERROR_DATA, "%s: an earlier batch failed", sink->name) : send_batch(self, error);
+    return self->broken ? fail(error, PIPE_ERROR_DATA, "%s: an earlier batch failed", sink->name)
+                        : send_batch(self, error);
 }
 
 static void text_free(Sink *sink)

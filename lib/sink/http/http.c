@@ -76,7 +76,8 @@ static bool fail_for_status(const Poster *self, const char *who, long status, Se
     if (status / 100 == 3)
         return fail_redirected(self, status, error);
 
-    setback->passing = status == 408 || status == 425 || status == 429 || (status >= 500 && status != 501 && status != 505);
+    setback->passing =
+        status == 408 || status == 425 || status == 429 || (status >= 500 && status != 501 && status != 505);
     setback->wait_us = CLAMP(amount_of(self, CURLINFO_RETRY_AFTER), 0, LONGEST_WAIT_SECONDS) * G_USEC_PER_SEC;
     g_autofree char *reply = request_quote(self->request, self->reply->str, self->reply->len);
     return fail(error, PIPE_ERROR_DATA, "%s%s answers %ld%s%s%s", who, name, status, *reply ? ": " : "", reply,
@@ -152,7 +153,8 @@ static void set_headers(Poster *self, const SinkOptions *options)
     guint count = request->headers->len;
     self->headers = g_new(struct curl_slist, count);
     for (guint i = 0; i < count; i++)
-        self->headers[i] = (struct curl_slist){ request->headers->pdata[i], i + 1 < count ? &self->headers[i + 1] : NULL };
+        self->headers[i] =
+            (struct curl_slist){ request->headers->pdata[i], i + 1 < count ? &self->headers[i + 1] : NULL };
     self->curl->setopt(self->handle, CURLOPT_HTTPHEADER, self->headers);
 }
 

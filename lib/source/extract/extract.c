@@ -31,6 +31,19 @@ static Header *make_header(const ExtractOptions *options, const Source *source)
     return header;
 }
 
+/* It ends the step, where pipe-filter looks for it. */
+static bool declare_intervals(const Selection *selection, Header *header, GError **error)
+{
+    Partitioning grid;
+    if (!selection->intervals.length)
+        return true;
+    if (!intervals_resolve(&selection->intervals, selection->zone, header->precision, &grid, error))
+        return false;
+    g_autofree char *step = header->steps->pdata[0], *options = intervals_describe(grid);
+    header->steps->pdata[0] = g_strconcat(step, " ", options, NULL);
+    return true;
+}
+
 /* Dates select milliseconds where the files do not say, so their times must be believable as that. */
 static bool check_dates_apply(Source *source, const Selection *selection, GError **error)
 {
@@ -98,12 +111,14 @@ static bool follow(const ExtractOptions *options, Tracker *tracker, Source *sour
         return follow_server(tracker, source, NULL, error);
     if (!options->source.data_dir || !options->streaming)
         return follow_files(tracker, source, error);
+    /* An interval that is read from the files could lack rows that were sent by query. */
+    Source *history = tracker->restater ? NULL : source;
 
     SourceOptions by_query = options->source;
     by_query.data_dir = NULL;
     by_query.sealed_only = false;
     g_autoptr(Source) server = open_source(options, &by_query, error);
-    return server && follow_server(tracker, server, source, error);
+    return server && follow_server(tracker, server, history, error);
 }
 
 static bool connect_tracker(Tracker *tracker, StreamWriter *out, GError **error)
@@ -164,7 +179,8 @@ bool extract_run(const ExtractOptions *options, StreamWriter *out, GError **erro
     g_autoptr(Header) header = make_header(options, source);
     header->run = g_steal_pointer(&run);
     bool tracked = options->checkpoint || options->source.following;
-    return (tracked ? run_tracked(options, source, header, out, error)
+    return declare_intervals(selection, header, error) &&
+           (tracked ? run_tracked(options, source, header, out, error)
                     : run_untracked(options, source, header, out, error)) &&
            check_outcome(source, selection, error) && stream_write_end(out, error);
 }

@@ -73,7 +73,8 @@ static bool delete_if_gone(Tracker *tracker, const Source *source, const Device 
         .may_reach = range.last,
         .cuts = { source->partitioning, source->partitioning },
     };
-    return !empty || (reconciler_expect(tracker->reconciler, &plan, error) &&
+    return !empty || ((!tracker->restater || restater_expect(tracker->restater, &plan, false, error)) &&
+                      reconciler_expect(tracker->reconciler, &plan, error) &&
                       reconciler_end_read(tracker->reconciler, true, error));
 }
 
@@ -107,14 +108,14 @@ static bool settle_series(Tracker *tracker, const Source *source, const Visits *
     return true;
 }
 
-bool leftovers_settle(Tracker *tracker, const Source *source, const Visits *visits, GError **error)
+bool leftovers_settle(Tracker *tracker, Source *source, const Visits *visits, GError **error)
 {
     if (!source->ops->first_alive) /* bare files: nothing expires, and no delete is carried */
         return true;
     g_autoptr(GBytes) series = NULL;
     while (ledger_next_series(tracker->ledger, &series, error)) {
         if (!series)
-            return true;
+            return !tracker->restater || restater_send(tracker->restater, source, tracker->witness, error);
         if (!settle_series(tracker, source, visits, series, error))
             return false;
     }

@@ -17,4 +17,4 @@ void visits_keep_stamp(Visits *visits, TimeRange period, uint64_t stamp);
 bool visits_store_stamps(Visits *visits, Ledger *ledger, GError **error);
 
 /* Forgets what has expired, and, if deletes are carried, deletes what the source is seen to have no more. */
-bool leftovers_settle(Tracker *tracker, const Source *source, const Visits *visits, GError **error);
+bool leftovers_settle(Tracker *tracker, Source *source, const Visits *visits, GError **error);

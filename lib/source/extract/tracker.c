@@ -38,11 +38,19 @@ bool tracker_init(Tracker *tracker, const ExtractOptions *options, const Source 
     tracker->ledger = ledger_open(tracker->journal, error);
     if (!tracker->ledger || !selection_range(options->source.selection, source->precision, &tracker->range, error))
         return false;
+    const Selection *selection = options->source.selection;
+    if (selection->intervals.length) {
+        Partitioning grid;
+        if (!intervals_resolve(&selection->intervals, selection->zone, source->precision, &grid, error))
+            return false;
+        tracker->restater = restater_new(tracker->ledger, grid, options->deletes, out);
+    }
     tracker->reconciler = reconciler_new(&(ReconcilerOptions){
         .ledger = tracker->ledger,
         .out = out,
         .partitioning = source->partitioning,
         .gather_us = options->source.following ? GATHER_UPDATES_US : 0,
+        .changes = tracker->restater ? restater_changes(tracker->restater) : NULL,
         .vet_deletions = options->deletes ? vet_deletions : NULL,
         .describe = describe,
         .context = tracker,
@@ -68,6 +76,7 @@ void tracker_clear(Tracker *tracker)
 {
     mirror_free(tracker->mirror);
     reconciler_free(tracker->reconciler);
+    restater_free(tracker->restater);
     witness_free(tracker->witness);
     ledger_free(tracker->ledger);
     journal_free(tracker->journal);
@@ -111,6 +120,8 @@ static bool expect_device(Tracker *tracker, const Source *source, const DeviceSe
         plan.type = series->type;
         plan.range = series->wanted;
         plan.may_reach = *may_reach ? *(*may_reach)++ : series->wanted.last;
+        if (tracker->restater && !restater_expect(tracker->restater, &plan, true, error))
+            return false;
         const Tally *tally = reconciler_expect(tracker->reconciler, &plan, error);
         if (!tally)
             return false;
@@ -138,9 +149,11 @@ bool tracker_reconcile(Tracker *tracker, Source *source, const GPtrArray *device
     whole = whole && source->ops->read(source, reading, reconciler_receiver(tracker->reconciler), error);
     if (whole && tracker->witness && source->bad_files->len > 0)
         whole = fail(error, PIPE_ERROR_DATA, "%s", ((const GError *)source->bad_files->pdata[0])->message);
-    return reconciler_end_read(tracker->reconciler, whole && source->bad_files->len == bad_files,
-                               whole ? error : NULL) &&
-           whole;
+    if (!reconciler_end_read(tracker->reconciler, whole && source->bad_files->len == bad_files, whole ? error : NULL) ||
+        !whole)
+        return false;
+    return !tracker->restater || (restater_send(tracker->restater, source, tracker->witness, error) &&
+                                  (tracker->options->source.following || tracker_send(tracker, true, error)));
 }
 
 bool tracker_send(Tracker *tracker, bool settle, GError **error)
@@ -155,5 +168,6 @@ bool tracker_send(Tracker *tracker, bool settle, GError **error)
                vanished);
         tracker->vanished_told_at = now;
     }
-    return reconciler_send(tracker->reconciler, settle, error);
+    return (!tracker->restater || restater_abandon(tracker->restater, error)) &&
+           reconciler_send(tracker->reconciler, settle, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source/extract/extract.h"
+#include "source/extract/restater.h"
 #include "source/extract/witness.h"
 #include "source/schema/mirror.h"
 #include "track/reconciler.h"
@@ -14,6 +15,7 @@ typedef struct {
     Journal *journal;
     Ledger *ledger;
     Reconciler *reconciler;
+    Restater *restater;   /* NULL unless changes go in whole intervals */
     Witness *witness;     /* NULL unless deletes are carried */
     Mirror *mirror;       /* NULL unless some of the catalogue is */
     uint64_t step_points; /* when following, an audit reads about this many before new rows have their turn again */
