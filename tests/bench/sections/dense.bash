@@ -70,7 +70,8 @@ done
 
 # random_doubles LABEL: of the numbers on stdin.
 random_doubles() {
-    awk '{ printf "{\"device\":\"root.noise.d\",\"time\":%d,\"values\":{\"v\":%s}}\n", NR, $1 }' >noise.jsonl
+    awk '{ printf "{\"device\":\"root.noise.d\",\"time\":%d,\"values\":{\"v\":%s},", NR, $1
+        print "\"types\":{\"v\":\"DOUBLE\"}}" }' >noise.jsonl
     pipe-extract jsonl:noise.jsonl --precision ms >noise.pipe
     local plain
     plain=$(size zstd noise.pipe)
