@@ -16,6 +16,7 @@
 typedef struct {
     const char *data_dir, *database;
     bool sealed_only, forwarding;
+    int regions;
     int precision;
 
     const char *checkpoint, *inclusion, *exclusion;
@@ -43,6 +44,9 @@ static const Option source_options[] = {
     { "data-dir", OPTION_TEXT, offsetof(Arguments, data_dir), "DIR",
       .help = "Flush the server and copy pages from its files in DIR, the folder that holds datanode. This is the "
               "fastest way." },
+    { "regions", OPTION_CHOICE, offsetof(Arguments, regions), "all|led",
+      .help = "With led, --data-dir reads only the regions that its DataNode leads, for one pipe on each DataNode. "
+              "Default: all." },
     { "sealed-only", OPTION_FLAG, offsetof(Arguments, sealed_only),
       .help = "Read a running server's sealed files as they are, without the rows that it has not flushed." },
     { "precision", OPTION_CHOICE, offsetof(Arguments, precision), "ms|us|ns",
@@ -137,8 +141,8 @@ static void prepare_following(ExtractOptions *options)
     options->patience_seconds = asked == RETRY_DEFAULT ? INFINITY : asked;
     source->connect.retry_seconds = MIN(options->patience_seconds, OUTAGE_INNER_RETRY_SECONDS);
 
-    /* Only sealed files say where their rows came from; and a follower never flushes. */
-    options->streaming = given.streaming && !source->local_only && !source->sealed_only;
+    /* Only sealed files say where their rows came from, and which region has them; and a follower never flushes. */
+    options->streaming = given.streaming && !source->local_only && !source->led_only && !source->sealed_only;
     source->sealed_only |= source->data_dir != NULL;
     options->poll_seconds = given.poll_seconds ? given.poll_seconds
                             : given.streaming  ? STREAMING_POLL_SECONDS
@@ -184,6 +188,7 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
             .data_dir = given.data_dir,
             .database = database,
             .csv = &csv,
+            .led_only = given.regions != 0,
             .sealed_only = given.sealed_only,
             .local_only = !given.forwarding,
             .following = given.follow,

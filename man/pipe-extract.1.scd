@@ -52,6 +52,18 @@ The login needs the SYSTEM privilege and sight of every TTL. The directory must
 be the one that the server runs in, be its only data folder, and hold every
 selected region; otherwise read by query.
 
+## A cluster, from the files of each DataNode
+
+Run one pipe on each DataNode, with its own *--data-dir*, its own checkpoint and
+*--regions led*. Each sends the regions that its node leads, so together they
+send every point once.
+
+Start them together. A run ends with 69 if a region that it holds has no leader,
+or if its node becomes the leader of one meanwhile. Runs at different times cannot
+see that a leader changed between them; the next run of the new leader sends that
+region whole. *--follow* does so at once, and follows only sealed files. A delete
+is carried by the pipe that sent the points, while its node leads their region.
+
 ## Files, folders, and a stopped server's directory
 
 A folder is searched for \*.tsfile, with the .mods or .mods2 file of each.

@@ -96,6 +96,10 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	The server's data directory, if it is on this machine: the history is then
 	copied from its files, which is fastest. Default: read by query.
 
+*regions*
+	With led, and *data-dir*: only the regions that this DataNode leads; see
+	*pipe-extract*(1). Default: all.
+
 *precision*
 	ms, us or ns: the unit of times in bare TsFiles.
 

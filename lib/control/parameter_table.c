@@ -31,6 +31,7 @@ static const Parameter source[] = {
     { TEXT("url"), ANY, .kind = VALUE_SOURCE_URL },
     LOGIN,
     { TEXT("data-dir"), ROLE_SERVER, VALUE_FILE, .option = "--data-dir" },
+    { CHOICE("regions", "all|led"), ROLE_SERVER, .option = "--regions" },
     { CHOICE("precision", "ms|us|ns"), ROLE_OTHER | ROLE_LISTENER, .option = "--precision" },
     { TEXT("inclusion"), ANY, VALUE_SCOPES, .option = "--inclusion" },
     { TEXT("inclusion.exclusion"), ANY, .kind = VALUE_SCOPES },

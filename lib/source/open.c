@@ -33,6 +33,10 @@ static bool check_server(const SourceOptions *options, GError **error)
 
 Source *source_open(const char *const *addresses, const SourceOptions *options, GError **error)
 {
+    if (options->led_only && !options->data_dir) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "--regions led needs the --data-dir of a running DataNode");
+        return NULL;
+    }
     for (const char *const *address = addresses; *address; address++)
         if (address_is_csv(*address))
             return csv_source_open(addresses, options, error);

@@ -49,6 +49,7 @@ GPtrArray *device_list_new(void);
 typedef struct {
     const Selection *selection;
     const char *data_dir;  /* with a server's address: read its files */
+    bool led_only;         /* of those, only the regions that its DataNode leads */
     bool sealed_only;      /* take a running server's sealed files as they are: no FLUSH, no WAL */
     bool local_only;       /* skip the sealed files that hold only what pipes wrote */
     bool following;        /* files may still be arriving: an unfinished one is not yet a bad one */
@@ -91,6 +92,8 @@ typedef struct {
     bool (*summarize)(Source *self, const GPtrArray *devices, GError **error);
     /* Calls `visit` with the newest time of each selected series that has a point, made since the look or not. */
     bool (*find_newest)(Source *self, NewestVisit visit, void *context, GError **error);
+    /* After a single pass: fails if what the look took for its part of the work no longer is. */
+    bool (*confirm)(Source *self, GError **error);
     /* Fails with PIPE_ERROR_DENIED if a selected series, or its TTL, could be hidden from the login. */
     bool (*check_sight)(Source *self, GError **error);
 } SourceOps;

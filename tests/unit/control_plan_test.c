@@ -49,6 +49,7 @@ static void test_source_parameters(void)
         { "", "/t/pipe-extract iotdb://a --retry-seconds inf --follow --checkpoint /h/pipes/p/checkpoint-0.db |" },
         { "'database-name'='a{1,2}' 'source.table'='t.*'", "db --database-name 'a{1,2}' --table-name 't.*' |" },
         { "'capture.table'='false'", "db --path 'root.**' |" },
+        { "'data-dir'='/data' 'regions'='led'", "--data-dir /data --regions led" },
         { "'shard'='1/4'", "--shard 1/4 |" },
         { "'capture.tree'='false'", "db --database-name '.*' |" },
         { "'capture.tree'='true' 'table-name'='t'", "db --path 'root.**' --table-name t |" },

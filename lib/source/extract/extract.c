@@ -62,8 +62,10 @@ static bool check_dates_apply(Source *source, const Selection *selection, GError
     return true;
 }
 
-static bool check_outcome(const Source *source, const Selection *selection, GError **error)
+static bool check_outcome(Source *source, const Selection *selection, GError **error)
 {
+    if (source->ops->confirm && !source->ops->confirm(source, error))
+        return false;
     const GPtrArray *bad = source->bad_files;
     if (bad->len == 1)
         return fail(error, PIPE_ERROR_DATA, "%s", ((const GError *)bad->pdata[0])->message);
