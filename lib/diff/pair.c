@@ -205,7 +205,7 @@ Request request_begin(Side *side)
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
 }
 
-void request_clear(Request *request)
+void request_end(Request *request)
 {
     g_ptr_array_unref(request->devices);
     g_hash_table_unref(request->entries);

@@ -55,8 +55,8 @@ typedef struct {
 } Request;
 
 Request request_begin(Side *side);
-void request_clear(Request *request);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+void request_end(Request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_end)
 
 void request_add(Request *request, const Pair *pair, Span span, void *data);
 

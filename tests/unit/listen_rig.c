@@ -32,7 +32,7 @@ void rig_open(Rig *rig, uint64_t limit)
 void rig_reopen(Rig *rig, uint64_t limit)
 {
     g_clear_pointer(&rig->intake, intake_free);
-    g_clear_pointer(&rig->rules.spool, spool_free);
+    g_clear_pointer(&rig->rules.spool, spool_close);
     start(rig, limit);
 }
 
@@ -40,7 +40,7 @@ void rig_clear(Rig *rig)
 {
     keep_seed("listen", bytes_of_array(rig->recording));
     g_clear_pointer(&rig->intake, intake_free);
-    g_clear_pointer(&rig->rules.spool, spool_free);
+    g_clear_pointer(&rig->rules.spool, spool_close);
     memory_free(rig->memory);
     g_byte_array_unref(rig->recording);
     g_free(rig->folder);

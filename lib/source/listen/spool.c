@@ -188,7 +188,7 @@ Spool *spool_open(const char *path, Precision precision, uint64_t limit, GError 
     return take_folder(spool, precision, error) ? g_steal_pointer(&spool) : NULL;
 }
 
-void spool_free(Spool *spool)
+void spool_close(Spool *spool)
 {
     if (spool->fd >= 0)
         close(spool->fd);

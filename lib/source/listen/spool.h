@@ -33,8 +33,8 @@ typedef struct Spool Spool;
 
 /* Makes the folder if it must. An unknown `precision` is that of the spool, and ms for a new one. */
 Spool *spool_open(const char *path, Precision precision, uint64_t limit, GError **error);
-void spool_free(Spool *spool);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
+void spool_close(Spool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_close)
 
 const char *spool_id(const Spool *spool);
 Precision spool_precision(const Spool *spool);
