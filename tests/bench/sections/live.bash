@@ -75,9 +75,9 @@ empty_target
 pumps=(--devices "$DEVICES")
 
 echo "$DEVICES devices of 10 series, a row a second, for $seconds s each"
-# The servers compile what a short poll makes them run.
+# For their first two minutes of this, fresh servers spend half of their time compiling.
 start_chain warm '--poll-seconds 0.05' --batch=false
-seconds=$((seconds / 2)) write "${pumps[@]}"
+seconds=$((seconds * 4)) write "${pumps[@]}"
 stop_chain
 
 start_chain quick '--poll-seconds 0.05' --batch=false

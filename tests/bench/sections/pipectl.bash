@@ -60,21 +60,22 @@ rate '  doubled as they run' shared $((2 * RATE))
 drop_all
 rm "$PIPECTL_HOME/pipectl.properties"
 
-# How soon an idle pipe tells that its target has gone.
+# How soon an idle pipe tells that its target has fallen silent.
 port=$(free-ports "$PIPECTL_HOME")
 judge-run relay "$port" "$TARGET" >/dev/null &
 relay=$!
 TARGET=$port pipe watched 'root.plant.*.pump0.*'
 until_true '.[0].health == "caught up"'
-kill "$relay"
+sleep 2 # until it has nothing in flight
+kill -STOP "$relay"
 delay=$(seconds until_true '.[0].health == "failing"')
-printf '  %-24s %6.1f s  goal within 5: %s\n' 'a lost target shows in' "$delay" "$(verdict "$delay <= 5")"
+kill -KILL "$relay"
+printf '  %-24s %6.1f s  goal within 5: %s\n' 'a mute target shows in' "$delay" "$(verdict "$delay <= 5")"
 drop_all
 
-# Each pipe has a pump of its own, and sends its last rows. At the default interval, their polls would occupy a small server.
+# Each pipe has a pump of its own, and sends its last rows.
 for ((pump = 0; pump < IDLE_PIPES; pump++)); do
-    pipe "idle$pump" "root.plant.*.pump$((pump % DEVICES)).*" --source start-time=$((T0 + 1000 * (ROWS - 100))) \
-        --source poll-seconds=5
+    pipe "idle$pump" "root.plant.*.pump$((pump % DEVICES)).*" --source start-time=$((T0 + 1000 * (ROWS - 100)))
 done
 pipectl show --json | jq --raw-output '.[].id' | xargs pipectl wait --timeout 600
 sleep 10
