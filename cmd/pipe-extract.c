@@ -5,6 +5,7 @@
 #include "model/selection_options.h"
 #include "source/extract/extract.h"
 #include "source/extract/outage.h"
+#include "source/listen/listen.h"
 #include "stage/from_jsonl.h"
 #include "stream/std_streams.h"
 
@@ -30,7 +31,6 @@ typedef struct {
 static Arguments given = {
     .forwarding = true,
     .precision = -1,
-    .inclusion = "data.insert",
     .reread_percent = 2,
     .streaming = true,
     .sweep_seconds = 60,
@@ -39,6 +39,7 @@ static Arguments given = {
 static SelectionArguments selected = SELECTION_ARGUMENTS_DEFAULT;
 static CsvOptions csv = CSV_OPTIONS_DEFAULT;
 static ConnectArguments connection = CONNECT_ARGUMENTS_DEFAULT;
+static ListenArguments listening = LISTEN_ARGUMENTS_DEFAULT;
 
 static const Option source_options[] = {
     { "data-dir", OPTION_TEXT, offsetof(Arguments, data_dir), "DIR",
@@ -65,7 +66,7 @@ static const Option change_options[] = {
       .help = "Write only what is new, late or overwritten since pipe-send --checkpoint FILE last recorded." },
     { "inclusion", OPTION_TEXT, offsetof(Arguments, inclusion), "LIST",
       .help = "What to carry: all, data, data.insert, data.delete, schema, schema.database, schema.timeseries, "
-              "schema.ttl or auth, parted by commas. Default: data.insert." },
+              "schema.ttl or auth, parted by commas. Default: data.insert, but all for listen://." },
     { "exclusion", OPTION_TEXT, offsetof(Arguments, exclusion), "LIST",
       .help = "Scopes to leave out of the inclusion." },
     { "interval", OPTION_TEXT, offsetof(Arguments, intervals.length), "LENGTH",
@@ -100,6 +101,7 @@ static const Command command = {
     .most_operands = SIZE_MAX,
     .description = "Write the points of SOURCE as a stream. SOURCE is a server, iotdb://[USER@]HOST[:PORT][,HOST:PORT]"
                    "... or iotdbs:// for TLS; or TsFiles, folders of them, and data directories of stopped servers; or "
+                   "listen://[USER@]HOST:PORT for what a server's own pipe pushes; or "
                    "csv:FILE or csv:DIR; or jsonl:FILE for JSON lines, where - is stdin.",
     .groups = (const OptionGroup[]){ { "Source", source_options, &given },
                                      { "Selection", selection_options, &selected },
@@ -107,6 +109,7 @@ static const Command command = {
                                      { "Following", follow_options, &given },
                                      { "CSV", csv_options, &csv },
                                      { "Connection", connect_options, &connection },
+                                     { "Listening", listen_options, &listening },
                                      { 0 } },
 };
 
@@ -170,8 +173,39 @@ static bool run_jsonl(const char *const *addresses, StdStreams *streams, GError 
     return jsonl_extract(addresses[0], selection, (Precision)(PRECISION_MS + given.precision), streams, error);
 }
 
+static bool run_listener(const char *const *addresses, StdStreams *streams, GError **error)
+{
+    static const char *const taken[] = { "precision", "checkpoint",    "inclusion", "exclusion",
+                                         "follow",    "password-file", NULL };
+    if (addresses[1])
+        return fail(error, PIPE_ERROR_USAGE, LISTEN_SCHEME " must be the only source");
+    for (const OptionGroup *group = command.groups; group->title; group++)
+        for (const Option *option = group->options;
+             group->values != &selected && group->values != &listening && option->name; option++)
+            if (options_first_given(option, NULL) == option && !g_strv_contains(taken, option->name))
+                return fail(error, PIPE_ERROR_USAGE, "--%s does not apply to " LISTEN_SCHEME, option->name);
+
+    selected.strict = true; /* deletes go by the times that were sent */
+    g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
+    ListenOptions options = { addresses[0],     &listening, connection.password_file,
+                              given.checkpoint, selection,  .precision = (Precision)(PRECISION_MS + given.precision) };
+    if (!selection ||
+        !scopes_parse(given.inclusion ? given.inclusion : "all", given.exclusion, &options.scopes, error) ||
+        !std_streams_check(streams, error))
+        return false;
+    std_streams_watch_output(streams);
+    return listen_run(&options, streams->out, error);
+}
+
 static bool run(const char *const *addresses, StdStreams *streams, GError **error)
 {
+    for (const char *const *address = addresses; *address; address++)
+        if (address_is_listener(*address))
+            return run_listener(addresses, streams, error);
+    const Option *unfit = options_first_given(listen_options, NULL);
+    if (unfit)
+        return fail(error, PIPE_ERROR_USAGE, "--%s goes with " LISTEN_SCHEME, unfit->name);
+
     for (const char *const *address = addresses; *address; address++)
         if (address_is_jsonl(*address))
             return run_jsonl(addresses, streams, error);

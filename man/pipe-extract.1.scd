@@ -84,6 +84,11 @@ files are written too.
 A TsFile does not record the unit of its times, and a data directory only in
 its confignode folder. Give *--precision* unless it is milliseconds.
 
+## A server's own pipe
+
+With listen://[_USER_@]_HOST_:_PORT_ it waits for servers that push with CREATE
+PIPE, and runs until it is stopped. See *tspipe-listen*(7).
+
 # CHECKPOINTS
 
 With the same *--checkpoint* on *pipe-extract* and *pipe-send*, a run sends what
@@ -194,4 +199,5 @@ parallel 'pipe-extract iotdb://plant --shard {}/4 --checkpoint {}.db |
 # SEE ALSO
 
 *tspipe*(7), *pipe-send*(1), *pipe-filter*(1), *tspipe-checkpoint*(5),
-*tspipe-schema*(7)
+*tspipe-schema*(7),
+*tspipe-listen*(7)

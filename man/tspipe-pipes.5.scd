@@ -171,6 +171,18 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	The options of *pipe-extract*(1). Each pipe polls by itself, so give dozens of
 	pipes on one small server a longer *poll-seconds*.
 
+With a *url* of listen://HOST:PORT the pipe receives what servers push; see
+*tspipe-listen*(7). *user* and the password are then the login that senders must
+give, *inclusion* is all by default, and the keys for history, modes, polling and
+sweeps are refused. These are its own:
+
+*spool-bytes*
+	The size at which senders must wait. Default: 8G.
+
+*ssl.key-store-path*, *ssl.key-store-pwd*
+	A PKCS12 or PEM file with the key and certificate, and its password. With it
+	the port takes only TLS.
+
 ## Processor
 
 *processor*
@@ -281,7 +293,9 @@ bad, running pipes keep the earlier settings and show the error.
 	its own thread, so there is no pool to size.
 
 *pipe_receiver_file_dir*
-	Without effect: the receiver is the target server, so set it there.
+	The folder that holds a spool for each pipe from listen://, under the pipe's
+	name. A spool outlives its pipe, since it may hold what was acknowledged and not
+	delivered. Default: receiver, in the home.
 
 # PLUGINS
 
@@ -350,4 +364,5 @@ dropped itself. *revision* counts the changes, and *epoch* the fresh starts.
 
 # SEE ALSO
 
-*pipectl*(1), *tspipe-jsonl*(5), *tspipe*(7)
+*pipectl*(1), *tspipe-jsonl*(5), *tspipe*(7),
+*tspipe-listen*(7)

@@ -71,6 +71,12 @@ static bool is_renamed(const GPtrArray *renames, const Subject *subject)
            (subject->name && !g_str_equal(renames_table(renames, subject->name), subject->name));
 }
 
+/* No selection holds the server's own paths, but a right to read them is a right like any other. */
+static bool is_internal(const Subject *subject)
+{
+    return subject->path && (subject->kind < SUBJECT_TABLES ? path_is_internal : database_is_internal)(subject->path);
+}
+
 bool relay_refuse(const Relay *relay, const char *why, GError **error)
 {
     g_autofree char *item = relay_describe(relay), *scopes = scopes_text(relay->scopes);
@@ -81,14 +87,16 @@ bool relay_reach(const Selection *selection, const GPtrArray *renames, Change *c
 {
     const Relay *relay = change->relay;
     bool makes_principal = relay->verb == VERB_MAKE && (relay->user || relay->role), renamed = false;
-    unsigned places = makes_principal || relay->subjects->len == 0 ? INSIDE : 0;
+    unsigned places = makes_principal ? INSIDE : 0;
     for (size_t i = 0; i < relay->subjects->len; i++) {
         const Subject *subject = relay_subject(relay, i);
+        if ((relay->scopes & SCOPE_AUTH) && is_internal(subject) && !selection_has_patterns(selection))
+            continue;
         places |= subject->kind < SUBJECT_TABLES ? place_in_tree(selection, subject)
                                                  : place_in_tables(selection, relay, subject);
         renamed |= renames && is_renamed(renames, subject);
     }
-    *carried = places == INSIDE;
+    *carried = !(places & OUTSIDE);
     change->confined |= selection_has_patterns(selection) || selection->excluded->len || (renames && renames->len);
     if (places == ACROSS)
         return relay_refuse(

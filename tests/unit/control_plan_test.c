@@ -206,11 +206,32 @@ static void test_back_off(void)
     g_assert_cmpint(back_off_seconds(PIPE_ERROR_DENIED, 1), >, 600);
 }
 
+static void test_listener(void)
+{
+    const char *source = "'url'='listen://h:1' 'user'='edge' 'password'='secret' 'spool-bytes'='1M' "
+                         "'ssl.key-store-path'='/k.p12' 'ssl.key-store-pwd'='secret' 'inclusion.exclusion'='auth'";
+    assert_runs(source, TO_B, "pipe-extract listen://edge@h:1 --spool /h/receiver/p --follow --checkpoint");
+    assert_runs(source, TO_B, "--spool-bytes 1M --key-store /k.p12 --exclusion auth");
+    assert_runs(source, TO_B, "IOTDB_KEY_STORE_PASSWORD=");
+    assert_runs(source, TO_B, "!secret");
+
+    static const char *const refused[][2] = { { "'url'='listen://h'", TO_B },
+                                              { "'url'='listen://h:1' 'mode.snapshot'='true'", TO_B },
+                                              { "'url'='listen://h:1'", TO_B "'load-tsfile-strategy'='async'" },
+                                              { "'spool-bytes'='1M'", TO_B } };
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(try_plan(refused[i][0], refused[i][1], &error));
+        g_assert_nonnull(strstr(error->message, "listen"));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plan/source-parameters", test_source_parameters);
     g_test_add_func("/plan/sink-parameters", test_sink_parameters);
+    g_test_add_func("/plan/listener", test_listener);
     g_test_add_func("/plan/refusals", test_refusals);
     g_test_add_func("/plan/what-keeps-progress", test_what_keeps_progress);
     g_test_add_func("/monitor/trouble-lasts-until-progress", test_trouble_lasts_until_progress);

@@ -155,6 +155,8 @@ static void test_reach(void)
     assert_reach(RELAY_PLAN, database_plan_of("root.a"), "root.a.d.v", NULL, "carried");
     assert_reach(RELAY_PLAN, plan_of(813, "tp", "root.a", NULL), "root.a.d.**", NULL, "*only partly within*");
     assert_reach(RELAY_PLAN, plan_of(813, "tp", "root.a", NULL), NULL, "root.b=root.a.b", "*cannot be renamed*");
+    assert_reach(RELAY_NODE, series_node_of("root.__audit.d.v"), NULL, NULL, "left out");
+    assert_reach(RELAY_PLAN, plan_of(653, "bob", "", "", "__audit", "", NULL), NULL, NULL, "carried");
     assert_reach(RELAY_PLAN, plan_of(1706, "db", "t", NULL), "root.**", NULL, "left out");
     assert_reach(RELAY_PLAN, plan_of(621, "bob", "", "secret", NULL), "root.a.**", "root.a=root.b", "carried");
 }

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "listen_rig.h"
 #include "source/files/folder.h"
+#include "source/listen/door.h"
 #include "stored.h"
 
 #include <errno.h>
@@ -205,6 +206,17 @@ static void test_folder(void)
     assert_refused(other, PRECISION_MS, PIPE_ERROR_USAGE, "*are in us, not ms");
 }
 
+/* Numbers alone, so nothing is asked or bound. */
+static void test_loopback(void)
+{
+    static char *const hosts[] = { "127.0.0.1", "127.8.0.1", "0.0.0.0", "192.0.2.1" };
+    for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++) {
+        bool loopback;
+        g_assert_true(node_is_loopback(&(Node){ hosts[i], 1 }, &loopback, NULL));
+        g_assert_true(loopback == (i < 2));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -216,5 +228,6 @@ int main(int argc, char **argv)
     g_test_add_func("/listen/no success on a full disk", test_full_disk);
     g_test_add_func("/listen/a full spool pushes back until it is trimmed", test_full_spool);
     g_test_add_func("/listen/the spool's folder is private, checked and versioned", test_folder);
+    g_test_add_func("/listen/which addresses may have the stock password", test_loopback);
     return g_test_run();
 }
