@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define EXIT_DIFFERENT 1
+#define UNMENDED_NAMED 10
 
 typedef enum {
     FORMAT_TEXT,
@@ -19,6 +20,7 @@ typedef enum {
 } Format;
 
 typedef struct {
+    const char *inclusion, *exclusion;
     bool quick, repair, deletes;
     int format;
     int64_t most_ranges;
@@ -29,6 +31,7 @@ typedef struct {
     bool sealed_only;
     int precision;
     ConnectArguments connection;
+    SourceOptions options; /* once it is open */
 } SideArguments;
 
 static Arguments given = { .format = FORMAT_TEXT, .most_ranges = 10 };
@@ -40,17 +43,22 @@ static DiffProgress progress = { .fraction = -1 };
 static atomic_bool differs;
 
 static const Option comparison_options[] = {
+    { "inclusion", OPTION_TEXT, offsetof(Arguments, inclusion), "LIST",
+      .help = "What to compare: all, data, schema, schema.database, schema.timeseries, schema.ttl or auth, parted by "
+              "commas. Default: data." },
+    { "exclusion", OPTION_TEXT, offsetof(Arguments, exclusion), "LIST",
+      .help = "Scopes to leave out of the inclusion." },
     { "quick", OPTION_FLAG, offsetof(Arguments, quick),
       .help = "Compare only counts, first and last times, and sums. This misses changed text and booleans, swapped "
               "values, moved times and changes within rounding." },
     { "format", OPTION_CHOICE, offsetof(Arguments, format), "text|json",
-      .help = "Report for people, or as one JSON line for each series that differs. Default: text." },
+      .help = "Report for people, or as one JSON line for each series or item that differs. Default: text." },
     { "max-ranges", OPTION_INTEGER, offsetof(Arguments, most_ranges), "N", .least = 1, .most = INT32_MAX,
       .help = "List at most N ranges for each series; its counts still cover all. Default: 10." },
     { "repair", OPTION_FLAG, offsetof(Arguments, repair),
-      .help = "Write the missing and different points as a stream for pipe-send, and exit with 0." },
+      .help = "Write the missing and different points and items as a stream for pipe-send, and exit with 0." },
     { "delete", OPTION_FLAG, offsetof(Arguments, deletes),
-      .help = "With --repair, make the stream delete the extra points too." },
+      .help = "With --repair, make the stream delete the extra points and items too." },
     { 0 },
 };
 
@@ -106,6 +114,16 @@ static bool check_arguments(GError **error)
            fail(error, PIPE_ERROR_USAGE, "--strict=false would compare points that are not selected");
 }
 
+static bool read_inclusion(const char *const *addresses, Scopes *scopes, GError **error)
+{
+    if (!scopes_parse(given.inclusion, given.exclusion, scopes, error))
+        return false;
+    if (*scopes == SCOPE_DELETE)
+        return fail(error, PIPE_ERROR_USAGE, "data.delete alone leaves nothing to compare");
+    return !(*scopes & SCOPE_CATALOG) || (address_is_server(addresses[0]) && address_is_server(addresses[1])) ||
+           fail(error, PIPE_ERROR_USAGE, "schema and auth need a running server on each side: files hold only points");
+}
+
 static const char *either(const char *own, const char *shared)
 {
     return own ? own : shared;
@@ -120,14 +138,14 @@ static Source *open_side(SideId id, const char *address, const Selection *select
     side->connection.trust_store = either(own.trust_store, connection.trust_store);
     side->connection.trust_store_password_file =
         either(own.trust_store_password_file, connection.trust_store_password_file);
-    SourceOptions options = {
+    side->options = (SourceOptions){
         .selection = selection,
         .data_dir = side->data_dir,
         .sealed_only = side->sealed_only,
         .precision = (Precision)(PRECISION_MS + side->precision),
     };
-    Source *source = connect_options_from_arguments(&side->connection, &options.connect, error)
-                         ? source_open((const char *const[]){ address, NULL }, &options, error)
+    Source *source = connect_options_from_arguments(&side->connection, &side->options.connect, error)
+                         ? source_open((const char *const[]){ address, NULL }, &side->options, error)
                          : NULL;
     if (!source)
         g_prefix_error(error, "%s: ", id == SIDE_SOURCE ? "source" : "target");
@@ -141,22 +159,32 @@ static void sample(Status *status, G_GNUC_UNUSED void *context)
     status->exit_status = differs ? EXIT_DIFFERENT : 0;
 }
 
-static bool print_series(const Report *report, const GPtrArray *list, GError **error)
+static bool print_text(const GString *text, GError **error)
+{
+    return io_write(given.repair ? STDERR_FILENO : STDOUT_FILENO, given.repair ? "stderr" : "stdout",
+                    bytes_of_string(text->str), error);
+}
+
+static bool print_findings(const GPtrArray *items, const Report *report, const GPtrArray *list, GError **error)
 {
     if (given.repair && !tool_is_verbose())
         return true;
+    bool json = given.format == FORMAT_JSON;
     g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < items->len; i++) {
+        (json ? item_report_append_json : item_report_append_text)(items->pdata[i], g_string_truncate(text, 0));
+        if (!print_text(text, error))
+            return false;
+    }
     for (size_t i = 0; i < list->len; i++) {
-        (given.format == FORMAT_JSON ? report_append_json : report_append_text)(report, list->pdata[i],
-                                                                                g_string_truncate(text, 0));
-        if (!io_write(given.repair ? STDERR_FILENO : STDOUT_FILENO, given.repair ? "stderr" : "stdout",
-                      bytes_of_string(text->str), error))
+        (json ? report_append_json : report_append_text)(report, list->pdata[i], g_string_truncate(text, 0));
+        if (!print_text(text, error))
             return false;
     }
     return true;
 }
 
-static void print_verdict(const Report *report, size_t differing)
+static void print_verdict(const GPtrArray *items, const Report *report, size_t differing)
 {
     uint64_t totals[FINDING_KINDS];
     for (FindingKind kind = 0; kind < FINDING_KINDS; kind++)
@@ -170,33 +198,73 @@ static void print_verdict(const Report *report, size_t differing)
         status_print("not compared: the points of %u series that the target's TTL hides", hidden);
     if (expired && talks)
         status_print("not compared: the points of %u series that have expired at the source", expired);
+    if (talks && items->len)
+        status_print("differences in %u items of the catalogue", items->len);
     if (talks && differing)
         status_print("differences in %zu series: %s", differing, counts);
-    else if (talks)
+    else if (talks && items->len == 0)
         status_print(given.quick ? "equal in counts, first and last times, and sums" : "equal");
     if (given.repair && !given.deletes && totals[FINDING_EXTRA])
         status_print("extra points remain in the target: %" PRIu64 "; --delete removes them", totals[FINDING_EXTRA]);
 }
 
-static bool compare(const char *const *addresses, const DiffOptions *options, Report *report, GError **error)
+static int compare_changes(gconstpointer a, gconstpointer b)
 {
-    g_autoptr(Selection) images = scope_target_selection(options->selection, options->renames, error);
-    g_autoptr(Source) source = images ? open_side(SIDE_SOURCE, addresses[0], options->selection, error) : NULL;
+    return change_compare(*(Change *const *)a, *(Change *const *)b);
+}
+
+static GPtrArray *plan_mends(const GPtrArray *items)
+{
+    GPtrArray *changes = change_list_new();
+    size_t unmended = 0;
+    for (size_t i = 0; i < items->len; i++) {
+        const ItemReport *item = items->pdata[i];
+        if (item_report_mend(item, given.deletes, changes) || ++unmended > UNMENDED_NAMED)
+            continue;
+        g_autofree char *name = change_describe(item_report_subject(item));
+        status_print("not mended: the %s %s", name,
+                     item->hidden                  ? "may only be hidden from the source's login"
+                     : item->kind == FINDING_EXTRA ? "is extra; --delete removes it"
+                                                   : "will still differ");
+    }
+    if (unmended > UNMENDED_NAMED)
+        status_print("not mended: %zu more items", unmended - UNMENDED_NAMED);
+    g_ptr_array_sort(changes, compare_changes);
+    return changes;
+}
+
+/* Returns the items of the catalogue that differ. */
+static GPtrArray *compare(const char *const *addresses, Scopes scopes, DiffOptions options, Report *report,
+                          GError **error)
+{
+    g_autoptr(Selection) images = scope_target_selection(options.selection, options.renames, error);
+    g_autoptr(Source) source = images ? open_side(SIDE_SOURCE, addresses[0], options.selection, error) : NULL;
     g_autoptr(Source) target = source ? open_side(SIDE_TARGET, addresses[1], images, error) : NULL;
-    if (!target)
-        return false;
+    CatalogOptions catalogs = { { addresses[0], addresses[1] },
+                                { &given_for[SIDE_SOURCE].options, &given_for[SIDE_TARGET].options },
+                                options.renames,
+                                scopes };
+    g_autoptr(GPtrArray) items = target ? catalog_compare(&catalogs, &options.matched, error) : NULL;
+    if (!items)
+        return NULL;
+    g_autoptr(GPtrArray) mends = given.repair ? plan_mends(items) : NULL;
+    options.mends = mends;
+    options.skips_points = !(scopes & SCOPE_INSERT);
+    options.matched |= !(scopes & (SCOPE_INSERT | SCOPE_DATABASE | SCOPE_TIMESERIES)); /* whatever the paths hold */
+
     status_watch(sample, NULL, !given.repair || stdout_is_last_stage());
-    bool compared = diff_run(source, target, options, report, error);
-    differs = !given.repair && !report_is_clean(report);
+    bool compared = diff_run(source, target, &options, report, error);
+    differs = !given.repair && (items->len > 0 || !report_is_clean(report));
     status_unwatch();
-    return compared;
+    return compared ? g_steal_pointer(&items) : NULL;
 }
 
 static bool run(const char *const *addresses, StdStreams *streams, GError **error)
 {
     g_autoptr(Selection) selection = check_arguments(error) ? selection_from_arguments(&selected, error) : NULL;
     g_autoptr(GPtrArray) renames = selection ? renames_from_arguments(&renamed, error) : NULL;
-    if (!renames || !std_streams_check(streams, error))
+    Scopes scopes;
+    if (!renames || !read_inclusion(addresses, &scopes, error) || !std_streams_check(streams, error))
         return false;
 
     DiffOptions options = {
@@ -210,12 +278,13 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
         .progress = &progress,
     };
     g_autoptr(Report) report = report_new((size_t)given.most_ranges);
-    if (!compare(addresses, &options, report, error))
+    g_autoptr(GPtrArray) items = compare(addresses, scopes, options, report, error);
+    if (!items)
         return false;
     g_autoptr(GPtrArray) list = report_list(report);
-    if (!print_series(report, list, error))
+    if (!print_findings(items, report, list, error))
         return false;
-    print_verdict(report, list->len);
+    print_verdict(items, report, list->len);
     return true;
 }
 

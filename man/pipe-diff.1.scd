@@ -30,7 +30,7 @@ running, give an *--end-time* that it has passed.
 - NaN equals NaN, and -0.0 differs from 0.0.
 - Times are compared exactly, also between precisions. A bare TsFile is taken to be in milliseconds if the other side
   is and its times look so; otherwise give *--source-precision* or *--target-precision*.
-- Alignment, encoding, compression, partitioning and series without points do not count.
+- Alignment, encoding, compression, partitioning and series without points do not count, unless schema is included.
 
 Points that either server's TTL hides, or will hide within ten seconds, are not compared. If the target's TTL hides
 points that the source still has, a line on stderr says so.
@@ -65,6 +65,29 @@ With *--format json*, each series that differs is one line with these members:
 	*type* and the *value*, as a string, of its first point. An unequal one has only *kind*, *source* and *target*,
 	each with *type*, *points*, *first*, *last*, *precision* and *sum*.
 
+## Schema, TTLs and grants
+
+*--inclusion* takes the scopes of *tspipe-schema*(7), in both models; schema and auth need a server on each side. Each
+item that a pipe with the same selection and renames would send is compared with the target's. The attribute values of
+a table's devices are data, and are compared by default, whatever the times. What a pipe does not carry is not
+compared, and is named on stderr.
+
+```
+series root.plant.pump1.flow: different
+  encoding: source "RLE", target "PLAIN"
+  tag unit: source "l/s", target none
+user alice: missing
+table works.scratch: extra
+```
+
+Items have the target's names. With a selection or a rename, the target may be shared, so its other users, roles and
+templates are not extra, nor their grants. Its login never is. A database that is renamed into one of the target's is
+not missing.
+
+With *--format json*, each item is a line before those of the series. It has the *item*'s name, its *change* as in
+*tspipe-jsonl*(5), its *kind* (missing, extra or different) and the *aspects* that differ. Each of those has *what*,
+a *key* such as the tag's or the column's, and the *source* and *target* values, as strings or null.
+
 ## Quick comparison
 
 *--quick* compares each series' count, first time, last time and sum in each time partition, and reports a period
@@ -84,6 +107,11 @@ Extra points stay unless *--delete* is given. Points that have expired at the so
 is read by query needs READ\_DATA and READ\_SCHEMA on all that is selected, since what it hides would look extra. Files
 know no TTL: rows that they lack are extra. Read the report before the first *--delete*.
 
+Missing and different items are mended too, a TTL or a grant option also where the target has set its own. A server
+cannot change a type, an encoding, a compression, an alignment or the order of columns, or remove an alias; the first
+ten items that will still differ are named on stderr. *--delete* also removes extra tags, attributes and comments, and
+drops extra items, users too, unless the source's login might not be shown them. One that still holds points stays.
+
 # OPTIONS
 
 @OPTIONS@
@@ -98,6 +126,13 @@ pipe-diff iotdb://plant iotdb://cloud $day ||
     pipe-diff iotdb://plant iotdb://cloud $day --repair | pipe-send iotdb://cloud
 ```
 
+Check that a migration is whole:
+
+```
+pipe-extract iotdb://plant --inclusion all | pipe-send iotdb://cloud
+pipe-diff iotdb://plant iotdb://cloud --inclusion all || echo 'they differ'
+```
+
 List the series of a backup that a site's copy lacks points of:
 
 ```
@@ -107,4 +142,4 @@ pipe-diff backup/ iotdb://cloud --rename root.db=root.site1 --format json |
 
 # SEE ALSO
 
-*pipe-extract*(1), *pipe-send*(1), and *tspipe*(7) for exit statuses, time forms and status lines.
+*pipe-extract*(1), *pipe-send*(1), *tspipe-schema*(7), and *tspipe*(7) for exit statuses, time forms and status lines.

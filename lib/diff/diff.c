@@ -145,9 +145,10 @@ static bool list_devices(Source *source, GHashTable *keys, GError **error)
     return true;
 }
 
-static bool check_matched(const Source *source, const Selection *selection, GError **error)
+static bool check_matched(const Source *source, const DiffOptions *options, GError **error)
 {
-    return source->matched || !selection_has_patterns(selection) ||
+    const Selection *selection = options->selection;
+    return source->matched || options->matched || !selection_has_patterns(selection) ||
            selection_fail_unmatched(selection, source->name, error);
 }
 
@@ -163,6 +164,18 @@ static bool select_span(const Side *source, const Selection *selection, Span *sp
     return true;
 }
 
+/* Items are made before the points that need them, and dropped once those that they held are deleted. */
+static bool compare_and_mend(Comparison *comparison, Span span, GError **error)
+{
+    const DiffOptions *options = comparison->options;
+    if (!options->repair)
+        return compare_periods(comparison, span, error);
+    g_autoptr(Repair) repair = repair_begin(comparison->sides, &comparison->scope, options->repair, error);
+    comparison->repair = repair;
+    return repair && repair_items(repair, options->mends, false, error) && compare_periods(comparison, span, error) &&
+           repair_items(repair, options->mends, true, error) && repair_end(repair, error);
+}
+
 bool diff_run(Source *source, Source *target, const DiffOptions *options, Report *report, GError **error)
 {
     const Selection *selection = options->selection;
@@ -173,10 +186,13 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
         .report = report,
     };
     Side *sides = comparison.sides;
+    if (options->skips_points)
+        return check_matched(source, options, error) && sides_settle_precisions(sides, false, error) &&
+               compare_and_mend(&comparison, SPAN_EMPTY, error);
     if (options->deletes && source->ops->check_sight && !source->ops->check_sight(source, error))
         return fail_within(error, "--delete would remove what is only hidden");
     Span span;
-    if (!sides_run(sides, look, NULL, error) || !check_matched(source, selection, error) ||
+    if (!sides_run(sides, look, NULL, error) || !check_matched(source, options, error) ||
         !sides_settle_precisions(sides, selection_needs_precision(selection), error) ||
         !select_span(&sides[SIDE_SOURCE], selection, &span, error))
         return false;
@@ -189,10 +205,5 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
         if (!list_devices(source, devices, error))
             return false;
     }
-
-    if (!options->repair)
-        return compare_periods(&comparison, span, error);
-    g_autoptr(Repair) repair = repair_begin(sides, &comparison.scope, options->repair, error);
-    comparison.repair = repair;
-    return repair && compare_periods(&comparison, span, error) && repair_end(repair, error);
+    return compare_and_mend(&comparison, span, error);
 }

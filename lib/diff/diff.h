@@ -22,6 +22,11 @@ typedef struct {
     size_t window_points; /* about how many points share a digest */
     size_t held_bytes;    /* about how much of a series is held while it is compared point by point */
     DiffProgress *progress;
+
+    /* From the comparison of the catalogues. */
+    bool skips_points;      /* it is all that is asked for */
+    bool matched;           /* the selection has something there */
+    const GPtrArray *mends; /* the Changes for a repair; or NULL */
 } DiffOptions;
 
 /* The target was opened with scope_target_selection(). After a failure the report means nothing. */

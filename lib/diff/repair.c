@@ -109,6 +109,17 @@ bool repair_delete(Repair *repair, const Pair *pair, Span span, const int64_t *k
                            : stream_write_deletion(repair->out, deletion, error);
 }
 
+bool repair_items(Repair *repair, const GPtrArray *changes, bool drops, GError **error)
+{
+    if (!outlet_flush(&repair->outlet, error))
+        return false;
+    for (size_t i = 0; changes && i < changes->len; i++)
+        if (((const Change *)changes->pdata[i])->drop == drops &&
+            !stream_write_change(repair->out, changes->pdata[i], error))
+            return false;
+    return true;
+}
+
 bool repair_end(Repair *repair, GError **error)
 {
     return outlet_flush(&repair->outlet, error) && stream_write_end(repair->out, error);

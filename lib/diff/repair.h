@@ -18,4 +18,7 @@ Receiver *repair_receiver(Repair *repair);
 /* Deletes the target's points in `span`, except at the `kept_count` times of the source in `kept`. */
 bool repair_delete(Repair *repair, const Pair *pair, Span span, const int64_t *kept, size_t kept_count, GError **error);
 
+/* Writes the drops among `changes`, or else the others. They have the target's names. The list may be NULL. */
+bool repair_items(Repair *repair, const GPtrArray *changes, bool drops, GError **error);
+
 bool repair_end(Repair *repair, GError **error);

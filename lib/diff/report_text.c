@@ -138,6 +138,14 @@ static json_t *json_finding(const Report *report, const Finding *finding)
     return range;
 }
 
+/* Takes `line` over. */
+static void append_line(GString *text, json_t *line)
+{
+    g_autofree char *dumped = json_dumps(line, JSON_COMPACT);
+    g_string_append_printf(text, "%s\n", dumped);
+    json_decref(line);
+}
+
 void report_append_json(const Report *report, const SeriesReport *series, GString *text)
 {
     json_t *line = json_pack("{so so}", "series", json_name(series->names[SIDE_SOURCE]), "target_series",
@@ -149,8 +157,43 @@ void report_append_json(const Report *report, const SeriesReport *series, GStrin
         json_array_append_new(ranges, json_finding(report, &g_array_index(series->findings, Finding, i)));
     json_object_set_new(line, "ranges", ranges);
     json_object_set_new(line, "more_ranges", json_integer((json_int_t)series->more_findings));
+    append_line(text, line);
+}
 
-    g_autofree char *dumped = json_dumps(line, JSON_COMPACT);
-    g_string_append_printf(text, "%s\n", dumped);
-    json_decref(line);
+/* --- The catalogue --- */
+
+void item_report_append_text(const ItemReport *item, GString *text)
+{
+    g_autofree char *name = change_describe(item_report_subject(item));
+    append_printable(text, name);
+    g_string_append_printf(text, ": %s\n", kind_names[item->kind]);
+    for (size_t i = 0; item->aspects && i < item->aspects->len; i++) {
+        const Aspect *aspect = &g_array_index(item->aspects, Aspect, i);
+        g_string_append_printf(text, "  %s", aspect->what);
+        if (aspect->key)
+            append_printable(g_string_append_c(text, ' '), aspect->key);
+        for (SideId id = 0; id < SIDES; id++) {
+            g_string_append_printf(text, "%c %s %s", id ? ',' : ':', side_names[id],
+                                   aspect->values[id] ? "\"" : "none");
+            if (aspect->values[id]) {
+                append_printable(text, aspect->values[id]);
+                g_string_append_c(text, '"');
+            }
+        }
+        g_string_append_c(text, '\n');
+    }
+}
+
+void item_report_append_json(const ItemReport *item, GString *text)
+{
+    json_t *aspects = json_array();
+    for (size_t i = 0; item->aspects && i < item->aspects->len; i++) {
+        const Aspect *aspect = &g_array_index(item->aspects, Aspect, i);
+        json_array_append_new(aspects, json_pack("{ss ss? ss? ss?}", "what", aspect->what, "key", aspect->key, "source",
+                                                 aspect->values[SIDE_SOURCE], "target", aspect->values[SIDE_TARGET]));
+    }
+    const Change *subject = item_report_subject(item);
+    g_autofree char *name = change_describe(subject);
+    append_line(text, json_pack("{so ss ss so}", "item", json_name(name), "change", change_kind_name(subject->kind),
+                                "kind", kind_names[item->kind], "aspects", aspects));
 }

@@ -243,7 +243,14 @@ static Report *compare(Memory *source, Memory *target, bool quick, FILE *stream,
     }
     g_autoptr(StreamWriter) out = stream ? stream_writer_new(fileno(stream), "stream") : NULL;
     DiffOptions options = {
-        selection, renames, quick, out, stream != NULL, 1 + random_below(30), random_below(800), &(DiffProgress){ 0 },
+        selection,
+        renames,
+        quick,
+        out,
+        stream != NULL,
+        1 + random_below(30),
+        random_below(800),
+        .progress = &(DiffProgress){ 0 },
     };
     g_autoptr(Report) report = report_new(1 + random_below(SLOTS));
     return diff_run(&source->source, &target->source, &options, report, error) ? g_steal_pointer(&report) : NULL;

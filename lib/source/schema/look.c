@@ -22,7 +22,7 @@ void look_begin(Look *look, Connection *connection)
     look->databases = change_list_new();
     look->mounts = change_list_new();
     look->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free);
-    look->listed = g_hash_table_new(g_str_hash, g_str_equal);
+    look->denied = g_hash_table_new(g_str_hash, g_str_equal);
     look->table_rights = change_list_new();
 }
 
@@ -32,7 +32,7 @@ void look_clear(Look *look)
     g_clear_pointer(&look->fresh, g_array_unref);
     g_clear_pointer(&look->databases, g_ptr_array_unref);
     g_clear_pointer(&look->mounts, g_ptr_array_unref);
-    g_clear_pointer(&look->listed, g_hash_table_unref);
+    g_clear_pointer(&look->denied, g_hash_table_unref);
     g_clear_pointer(&look->tables, g_hash_table_unref);
     g_clear_pointer(&look->table_rights, g_ptr_array_unref);
 }
@@ -121,6 +121,38 @@ bool look_at_rights(Look *look, GError **error)
                     connection_name(look->connection));
     return !(look->scopes & (SCOPE_DATABASE | SCOPE_TIMESERIES)) || !selection_reaches_tree(look->selection) ||
            check_schema_rights(look, error);
+}
+
+static bool would_find_in_tables(const Look *look, const GPtrArray *rights, const Change *item)
+{
+    g_autofree char *table = table_describe(item->database, item->table);
+    if (item->kind == CHANGE_DEVICE && g_hash_table_contains(look->denied, table))
+        return false;
+    for (size_t i = 0; i < rights->len; i++)
+        if (table_grant_covers(rights->pdata[i], item->database, item->table))
+            return true;
+    return false;
+}
+
+/* TTLs, users and grants are shown all or not at all, and the look has checked which. */
+bool look_would_find(const Look *look, const Sight *sight, const GPtrArray *table_rights, const Change *item)
+{
+    if (item->database && item->kind != CHANGE_TABLE_GRANT)
+        return would_find_in_tables(look, table_rights, item);
+    switch (item->kind) {
+    case CHANGE_SERIES:
+        return sight_has(sight, item->path);
+    case CHANGE_DATABASE:
+        return sight_has_below(sight, item->path);
+    case CHANGE_MOUNT:
+        return sight->templates && sight_has_below(sight, item->path);
+    case CHANGE_TEMPLATE:
+        return sight->templates;
+    case CHANGE_TTL:
+        return true;
+    default:
+        return sight->principals;
+    }
 }
 
 /* --- All but series --- */

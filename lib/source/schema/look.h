@@ -30,8 +30,8 @@ typedef struct {
     GPtrArray *mounts;    /* the selected ones, changed or not */
 
     GHashTable *tables;      /* from the name of each selected table to it, in scope or not */
-    GHashTable *listed;      /* a set of the names of those whose devices were listed */
-    GPtrArray *table_rights; /* the login's, if any schema is in scope */
+    GHashTable *denied;      /* a set of the names of those whose devices the login may not list */
+    GPtrArray *table_rights; /* the login's, if any schema is in scope or it is for a comparison */
 } Look;
 
 /* Makes ready for an attempt, dropping what an earlier one found. */
@@ -47,6 +47,10 @@ bool look_at_devices(Look *look, GError **error); /* after the rest */
 
 /* A part of the rest: adds the table model's databases, tables and TTLs to `items`. */
 bool look_at_tables(Look *look, GPtrArray *items, GError **error);
+
+/* Whether the look would have found an item, had it been there and in scope. `sight` and `table_rights` are the look's
+ * own, or later ones. */
+bool look_would_find(const Look *look, const Sight *sight, const GPtrArray *table_rights, const Change *item);
 
 int64_t look_usual_partition_ms(const Look *look);
 uint64_t look_stamp(const Change *item);

@@ -85,7 +85,8 @@ bool look_at_tables(Look *look, GPtrArray *items, GError **error)
         return true;
     Connection *tables = connection_tables(look->connection, error);
     g_autoptr(GPtrArray) databases = change_list_new(), unusual = g_ptr_array_new_with_free_func(g_free);
-    if (!tables || ((look->scopes & SCOPE_SCHEMA) && !inventory_table_rights(tables, look->table_rights, error)))
+    if (!tables ||
+        (((look->scopes & SCOPE_SCHEMA) || look->side) && !inventory_table_rights(tables, look->table_rights, error)))
         return false;
     /* Where the login may list none, it may read no points either. */
     if (!inventory_table_databases(tables, databases, look_usual_partition_ms(look), unusual, error))
@@ -135,11 +136,11 @@ bool look_at_devices(Look *look, GError **error)
             continue;
         Connection *tables = connection_tables(look->connection, error);
         if (tables && inventory_devices(tables, table, "", take_device, look, error))
-            g_hash_table_add(look->listed, name);
-        else if (show_forgive_denial(error))
-            look_tell(look, "the devices and attribute values of %s are not carried: that needs SELECT", (char *)name);
-        else
+            continue;
+        if (!show_forgive_denial(error))
             return false;
+        g_hash_table_add(look->denied, name);
+        look_tell(look, "the devices and attribute values of %s are not carried: that needs SELECT", (char *)name);
     }
     return true;
 }

@@ -1,14 +1,8 @@
+#include "iotdb/table_inventory.h"
+#include "iotdb/table_sql.h"
 #include "source/schema/search.h"
 
 #include <math.h>
-
-static void search_clear(Search *search)
-{
-    g_ptr_array_unref(search->roots);
-    g_clear_pointer(&search->rights, g_ptr_array_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 void losses_clear(Losses *losses)
 {
@@ -45,29 +39,21 @@ void search_add_drop(Search *search, Change *item)
 
 /* --- What is missing --- */
 
-/* TTLs, users and grants are shown all or not at all, and the look has checked which. */
-static bool would_be_shown(const Sight *sight, const Change *item)
+static bool learn_rights(const Look *look, Sight *sight, GPtrArray *table_rights, GError **error)
 {
-    switch (item->kind) {
-    case CHANGE_SERIES:
-        return sight_has(sight, item->path);
-    case CHANGE_DATABASE:
-        return sight_has_below(sight, item->path);
-    case CHANGE_MOUNT:
-        return sight->templates && sight_has_below(sight, item->path);
-    case CHANGE_TEMPLATE:
-        return sight->templates;
-    case CHANGE_TTL:
+    if (!sight_learn(look->connection, sight, error))
+        return false;
+    if (look->table_rights->len == 0)
         return true;
-    default:
-        return sight->principals;
-    }
+    Connection *tables = connection_tables(look->connection, error);
+    return tables && inventory_table_rights(tables, table_rights, error);
 }
 
 static bool find_missing(Search *search, bool all_series, GError **error)
 {
     const Look *look = search->look;
     g_auto(Sight) after = { 0 }; /* a right may have gone during the look */
+    g_autoptr(GPtrArray) rights_after = change_list_new();
     GHashTableIter all;
     g_hash_table_iter_init(&all, look->known);
     for (gpointer name, value; g_hash_table_iter_next(&all, &name, &value);) {
@@ -76,14 +62,10 @@ static bool find_missing(Search *search, bool all_series, GError **error)
             (known->kind == CHANGE_SERIES && !all_series) || (known->kind == CHANGE_DEVICE && !look->devices))
             continue;
         g_autoptr(Change) item = record_load(search->record, name, error);
-        if (!item || (!after.schema && !sight_learn(look->connection, &after, error)))
+        if (!item || (!after.schema && !learn_rights(look, &after, rights_after, error)))
             return false;
-        bool shown = false;
-        if (!item->database || item->kind == CHANGE_TABLE_GRANT)
-            shown = would_be_shown(&look->sight, item) && would_be_shown(&after, item);
-        else if (!tables_would_show(search, item, &shown, error))
-            return false;
-        if (shown)
+        if (look_would_find(look, &look->sight, look->table_rights, item) &&
+            look_would_find(look, &after, rights_after, item))
             search_add_drop(search, g_steal_pointer(&item));
     }
     return true;
@@ -206,14 +188,15 @@ bool losses_find(Losses *losses, Look *look, bool all_series, Record *record, Le
     losses->drops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free);
     if (!ledger)
         return true;
-    g_auto(Search) search = { losses, look, record, .roots = g_ptr_array_new() };
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    Search search = { losses, look, record, .roots = roots };
     if (!find_missing(&search, all_series, error))
         return false;
     for (size_t i = 0; i < look->fresh->len; i++)
         if (!compare_with_old(&search, g_array_index(look->fresh, Fresh, i).change, error))
             return false;
 
-    losses->uprooted = search.roots->len > 0 || search.devices_go || search.holders_go;
+    losses->uprooted = roots->len > 0 || search.devices_go || search.holders_go;
     discard_uprooted(&search);
     return !losses->uprooted || (drop_known_series(&search, error) && tables_drop_dependents(&search, error) &&
                                  drop_sent_series(&search, ledger, error));

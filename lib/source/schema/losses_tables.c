@@ -1,33 +1,6 @@
 /* A table, a column or a device is dropped after the values that were sent into it, each of which says what it was. */
-#include "iotdb/table_inventory.h"
-#include "iotdb/table_sql.h"
+#include "model/table_change.h"
 #include "source/schema/search.h"
-
-static bool any_covers(const GPtrArray *rights, const Change *item)
-{
-    for (size_t i = 0; i < rights->len; i++)
-        if (table_grant_covers(rights->pdata[i], item->database, item->table))
-            return true;
-    return false;
-}
-
-bool tables_would_show(Search *search, const Change *item, bool *shown, GError **error)
-{
-    const Look *look = search->look;
-    if (item->kind == CHANGE_DEVICE) {
-        g_autofree char *table = table_describe(item->database, item->table);
-        *shown = g_hash_table_contains(look->listed, table);
-        return true;
-    }
-    if (!search->rights) { /* one may have gone during the look */
-        search->rights = change_list_new();
-        Connection *tables = connection_tables(look->connection, error);
-        if (!tables || !inventory_table_rights(tables, search->rights, error))
-            return false;
-    }
-    *shown = any_covers(look->table_rights, item) && any_covers(search->rights, item);
-    return true;
-}
 
 /* --- What has changed --- */
 

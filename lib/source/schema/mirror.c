@@ -26,6 +26,7 @@ struct Mirror {
     GHashTable *sought;   /* series and devices that were looked for in vain, since the last listing of all */
     GPtrArray *databases; /* as of the last look */
     GHashTable *tables;   /* likewise */
+    Look listed;          /* by mirror_list() */
     unsigned looks;
     bool matched;
 
@@ -47,6 +48,11 @@ static void round_clear(Round *round)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+
+static bool is_selectable(ChangeKind kind)
+{
+    return kind == CHANGE_DATABASE || kind == CHANGE_SERIES || kind == CHANGE_TABLE_DATABASE || kind == CHANGE_TABLE;
+}
 
 /* --- Looking --- */
 
@@ -106,9 +112,20 @@ GPtrArray *mirror_list(Mirror *mirror, const char *side, GError **error)
     if (!server_run(mirror->server, attempt_look, &round, error))
         return NULL;
     GPtrArray *items = change_list_new();
-    for (size_t i = 0; i < round.look.fresh->len; i++)
-        g_ptr_array_add(items, g_steal_pointer(&g_array_index(round.look.fresh, Fresh, i).change));
+    for (size_t i = 0; i < round.look.fresh->len; i++) {
+        Change *item = g_steal_pointer(&g_array_index(round.look.fresh, Fresh, i).change);
+        mirror->matched |= is_selectable(item->kind);
+        g_ptr_array_add(items, item);
+    }
+    look_clear(&mirror->listed);
+    mirror->listed = round.look;
+    round.look = (Look){ 0 };
     return items;
+}
+
+bool mirror_would_list(const Mirror *mirror, const Change *item)
+{
+    return look_would_find(&mirror->listed, &mirror->listed.sight, mirror->listed.table_rights, item);
 }
 
 /* --- Writing --- */
@@ -116,11 +133,6 @@ GPtrArray *mirror_list(Mirror *mirror, const char *side, GError **error)
 static int compare_fresh(gconstpointer a, gconstpointer b)
 {
     return change_compare(((const Fresh *)a)->change, ((const Fresh *)b)->change);
-}
-
-static bool is_selectable(ChangeKind kind)
-{
-    return kind == CHANGE_DATABASE || kind == CHANGE_SERIES || kind == CHANGE_TABLE_DATABASE || kind == CHANGE_TABLE;
 }
 
 static bool settle(const Mirror *mirror, GError **error)
@@ -357,6 +369,7 @@ void mirror_free(Mirror *mirror)
 {
     if (!mirror)
         return;
+    look_clear(&mirror->listed);
     record_free(mirror->record);
     server_free(mirror->server);
     g_strfreev(mirror->patterns);

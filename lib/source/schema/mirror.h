@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
 /* All that a first update would write, for a comparison in which the server is this `side`. */
 GPtrArray *mirror_list(Mirror *mirror, const char *side, GError **error);
 
+/* Whether that list would have had the item, were it there: the login may be shown only a part. */
+bool mirror_would_list(const Mirror *mirror, const Change *item);
+
 /* Looks at everything. */
 bool mirror_update(Mirror *mirror, GError **error);
 

@@ -7,17 +7,13 @@ typedef struct {
     Losses *losses;
     Look *look;
     Record *record;
-    GPtrArray *roots;  /* the paths below which every series goes; borrowed */
-    bool devices_go;   /* some of the table model, and so their points */
-    bool holders_go;   /* some of its databases, tables or columns, and so all in them */
-    GPtrArray *rights; /* in the table model, after the look; NULL until they are needed */
+    GPtrArray *roots; /* the paths below which every series goes; borrowed */
+    bool devices_go;  /* some of the table model, and so their points */
+    bool holders_go;  /* some of its databases, tables or columns, and so all in them */
 } Search;
 
 /* Takes the item over. */
 void search_add_drop(Search *search, Change *item);
-
-/* Whether the look would have found an item of the table model, were it still there. */
-bool tables_would_show(Search *search, const Change *item, bool *shown, GError **error);
 
 /* Gives a fresh table or device its `removed`, and drops what cannot become it. */
 void tables_compare(Search *search, Change *item, const Change *old, const Known *known);
