@@ -100,8 +100,8 @@ key                  value
 
 *n*: a note
 	The one kind that *pipe-send* writes by itself. 0 or more says that this pipe
-	made the user, role, grant, template or TTL at the target; -1 that it found it
-	there.
+	made the user, role, grant, template, table or TTL at the target; -1 that it
+	found it there.
 
 # SEE ALSO
 

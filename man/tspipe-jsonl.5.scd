@@ -90,10 +90,12 @@ ascending times in *kept*. *measurement* names the series; the device and *renam
 {"kind":"change","change":"delete","device":"root.rig.valve","measurement":"flow","first":0,"last":99,"kept":[7,9]}
 ```
 
-Any other *change* is an item of the catalogue: database, ttl, template, mount, series, role, user, member or grant.
+Any other *change* is an item of the catalogue: database, ttl, template, mount, series, role, user, member or grant;
+or in the table model table_database, table, column, table_ttl, device, values or table_grant.
 Its members mean what they do in *tspipe-stream*(5): *drop*, *renamed*, *path*, *name*, *user*, *role*, *aligned*, *type*,
 *encoding*, *compression*, *alias*, *tags*, *attributes*, *removed*, *fields*, *sent*, *ms*, *inherited*, *vacated*,
-*grant_option* and *confined*. A processor that moves series must move these too, and one that changes a series' type
+*grant_option*, *confined*, *forced*, *database*, *table*, *comment*, *columns* and *implied*. A device of a table is
+given as in a row. A processor that moves series must move these too, and one that changes a series' type
 must change it here.
 
 ```
@@ -101,6 +103,8 @@ must change it here.
 {"kind":"change","change":"template","name":"fan","fields":[{"name":"rpm","type":"INT32","encoding":"RLE","compression":"LZ4"}]}
 {"kind":"change","change":"ttl","path":"root.rig.**","ms":86400000}
 {"kind":"change","change":"grant","drop":true,"path":"root.rig.**","name":"READ_DATA","user":"alice"}
+{"kind":"change","change":"table","database":"rig","table":"valves","columns":[{"name":"id","category":"TAG","type":"STRING"}]}
+{"kind":"change","change":"device","database":"rig","table":"valves","tags":{"id":"v1"},"attributes":{"maker":"KSB"}}
 ```
 
 ## header

@@ -2,7 +2,7 @@ tspipe-schema(7)
 
 # NAME
 
-tspipe-schema - carrying databases, series, templates, TTLs, users and grants
+tspipe-schema - carrying databases, series, templates, tables, TTLs, users and grants
 
 # SYNOPSIS
 
@@ -19,30 +19,40 @@ pipe-extract iotdb://edge --inclusion all --exclusion auth --follow \\
 *--inclusion* and *--exclusion* take scopes parted by commas, in any case.
 
 *data.insert*
-	Points. This is the default.
+	Points, and the attribute values of the table model's devices. This is the
+	default.
 
 *data.delete*
 	Deletes of points that were sent; see *pipe-extract*(1). It brings
 	*data.insert* with it unless that is excluded.
 
 *schema.database*
-	Databases, at their own depth.
+	Databases of both models, those of the tree at their own depth.
 
 *schema.timeseries*
 	Series with type, encoding, compression, alignment, alias, tags and
-	attributes. Device templates, and the paths that they are set on.
+	attributes. Device templates, and the paths that they are set on. Tables with
+	their columns in order and their comments, and their devices with their
+	attribute values.
 
 *schema.ttl*
-	TTL rules.
+	TTL rules, and the TTLs of tables and of their databases.
 
 *auth*
-	Users, roles, who has which role, and grants.
+	Users, roles, who has which role, and grants in both models.
 
 *data*, *schema*, *all*
 	All the scopes below each.
 
 The source of schema and auth is a running server, with or without *--data-dir*.
 The target is a server, *file:* or *exec:*; *tsfile:* refuses them.
+*pipe-diff*(1) compares the same scopes.
+
+Attribute values need a running server too: a source of files, a *tsfile:*
+target and a format that shows only points each say that they lack them. A table
+with ATTRIBUTE columns is made with all its columns in their order, whatever the
+scopes. An attribute that is set to null is an overwrite, so a checkpoint or
+*--follow* carries that by default.
 
 A single pass carries what exists. With *--checkpoint* or *--follow* a run
 carries only what changed, and drops too. A series is made before its points are
@@ -51,8 +61,8 @@ without harm.
 
 A follower looks every three seconds, and less often where that would take over
 a thirtieth of the time. Between two listings of a large catalogue it counts the
-series, so new and dropped ones are found soon; a changed tag waits for the next
-listing.
+series, so new and dropped ones are found soon; a changed tag, and a table's
+devices and their attributes, wait for the next listing.
 
 # RIGHTS
 
@@ -72,6 +82,10 @@ listing.
 :  SECURITY
 :  SECURITY, and the grant option
 
+In the table model the source shows a table for any privilege on it, and its
+devices for SELECT. The target needs CREATE for what is new, ALTER for columns,
+comments and TTLs, INSERT for devices, and SELECT, DELETE and DROP for drops.
+
 On 2.0.1, templates are for root alone, and SECURITY is MANAGE\_USER with
 MANAGE\_ROLE. A missing right ends the run with 77. A login that sees only some
 of the selected paths carries those, and what it no longer sees is never taken
@@ -84,6 +98,10 @@ is in use, and ends the run with 65. With *--rejects* the run goes on without
 that definition, and fails at its end. Otherwise a series keeps its encoding,
 compression and alignment, and gains the alias, tags and attributes. A template
 gains the fields that it lacks.
+
+A column of another type or category is a clash too, as is a view with a
+table's name. Otherwise a table gains the columns that it lacks, after its own,
+and takes the source's comments. A device gains the attribute values.
 
 A database is not made inside or above another. A TTL that the pipe did not set
 stays. A user keeps their password.
@@ -108,6 +126,14 @@ A drop removes only what this pipe sent.
 	series and no template is set in it. A TTL that goes with it stays while
 	series do.
 
+*A table, a column or a device*
+	first loses the points that were sent into it, window by window as a series
+	does. A device then goes if it has no points left and no other attribute
+	values; a column if it has no values; a table if it has no devices and no
+	other columns; and a database of tables if it has none. Their TTLs stay with
+	them. A column that changes its type, and a table whose tags change their
+	order, are dropped and sent again.
+
 *A template, a TTL, a user or a role*
 	goes only if this pipe made it, and nothing else uses it: no path or device
 	the template, no other grant the user or role.
@@ -119,9 +145,9 @@ Whatever stays is named in a warning. *pipe-send* notes what it made in its
 checkpoint. Without one, as with *--acks*, it knows only what it made in the
 same run, so a TTL from an earlier run is not changed either.
 
-A server does not record who else relies on an item. So an empty series, or a
-user with the very same grants, goes though another pipe sent it too; as do text
-points that another writer has overwritten.
+A server does not record who else relies on an item. So an empty series or
+table, or a user with the very same grants, goes though another pipe sent it
+too; as do text points that another writer has overwritten.
 
 # SELECTING AND RENAMING
 
@@ -134,8 +160,10 @@ may be someone else's. So:
   paths, unless its own path is renamed too. Nor is it carried to a path that
   other series are renamed into.
 - A TTL on root.\*\* is set on each of the source's databases instead.
-- With any selection or rename, privileges on the whole server are left out, and
-  a user is given only the roles that this pipe made.
+- With any selection or rename, privileges on the whole server and on ANY table
+  are left out, and a user is given only the roles that this pipe made.
+- With *--table-name*, a database's TTL and the grants on all of it are left
+  out. So are the grants on a database that another is renamed into.
 
 The series of a template that is left out arrive as plain ones.
 
@@ -144,18 +172,31 @@ The series of a template that is left out arrive as plain ones.
 Each of these is named in a warning:
 
 - passwords;
-- the schema and grants of the table model;
-- views, a series' deadband, and a database's own time partition interval;
+- views of both models, a series' deadband, a database's own time partition
+  interval, and a table's need\_last\_cache;
+- to 2.0.1: comments, grants on tables, and another name for the time column;
+- a device whose tags or attribute values hold a NUL or are not UTF-8;
 - privileges on the whole server that the target's version lacks, as between
   2.0.1 and 2.0.12;
 - the alignment of a template that no device uses, until one does;
-- attributes whose quotes make them ambiguous, since the server prints them
-  unescaped. Tags are confirmed with the server, and are left out only if a key
-  holds a quote.
+- a series' attributes, where their quotes show them to be misread.
 
-An attribute's value that looks exactly like more attributes, such as
-_a","b":"c_, is taken for them. Quotas, triggers, functions, continuous queries
-and pipes are no part of any scope.
+Quotas, region counts, triggers, functions, continuous queries and pipes are no
+part of any scope.
+
+# LIMITS
+
+A server prints a series' tags and attributes unescaped, so the one value
+_1","b":"2_ of the key _a_ looks just like two. Tags are confirmed with further
+queries, and arrive exactly. No query asks about attributes. They are read in the
+plain way if the server would print that reading just so, and a warning names
+the first twenty series that have another, as does each with several attributes.
+
+A grant on a table named \* is listed like one on its database, and is taken for
+that.
+
+2.0.1 makes a device only for a row. So one is written at
+2255-03-14T15:59:59.999Z, and the table's rows at that time are deleted.
 
 A to B with B to A goes quiet. A change comes back once, within seconds, and may
 then undo a second change to the same item made in that time.

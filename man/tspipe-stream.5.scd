@@ -111,7 +111,8 @@ sv ms, uv inherited, n x str tags, n x str attributes, n x str removed,
 n x (str field, form), n x (i64 first, i64 last, uv count, f64 sum, f64 magnitude)
 
 form   u8 type, u8 encoding, u8 compression
-flags  1 drop, 2 renamed, 4 aligned, 8 vacated, 16 grant option, 32 confined
+flags  1 drop, 2 renamed, 4 aligned, 8 vacated, 16 grant option, 32 confined,
+       64 forced, 128 implied
 
 2   database  path
 3   ttl       path, ms (2^63 - 1 is for ever), inherited, vacated
@@ -124,6 +125,31 @@ flags  1 drop, 2 renamed, 4 aligned, 8 vacated, 16 grant option, 32 confined
 10  grant     name (the privilege), path (null: the whole server),
               user or role, grant option
 ```
+
+Those of the table model go on after that layout.
+
+```
+str database, str table, str comment,
+n x (str column, u8 category, u8 type, str comment), [device: kinds 15 and 16]
+
+category  0 TIME, 1 TAG, 2 ATTRIBUTE, 3 FIELD
+
+11  table_database  database
+12  table           database, table, comment, columns, removed, implied
+13  column          database, table, name; only as a drop
+14  table_ttl       database, table (null: the database's own), ms
+15  device          database, table, device, attributes, removed
+16  values          as a device, with name (a column) and sent, or that
+                    column's pair as attributes; only as a drop
+17  table_grant     name, database (null: any), table (null: any),
+                    user or role, grant option
+```
+
+Their names are in lower case. A table's _removed_ has the columns that have lost
+their comment, and the empty string for its own. An _implied_ table is sent only
+for the sake of attribute values, a TTL or its database: like a device, it may be
+passed over by what takes only points. _forced_ comes from *pipe-diff --repair*,
+and makes the target's item count as one that the pipe made.
 
 The path of a TTL or a grant may end in .\*\*. _tags_ and _attributes_ are keys
 and values in turn, and _removed_ has the keys that they have lost. The last
