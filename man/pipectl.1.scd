@@ -142,6 +142,13 @@ supervisor is replaced. *alter* and *start* end any wait.
 A stage that does not end within ten seconds of *stop* is killed, and a
 supervisor after fifteen. No confirmed progress is lost by that.
 
+# AS A SERVICE
+
+_pipectl.service_ is *pipectl run* as the user tspipe, whose home is
+_/var/lib/tspipe_. Manage its pipes with *sudo -u tspipe pipectl*. The Debian
+package makes that user and starts the service. After *make install*, run
+*systemd-sysusers* and *systemctl enable --now pipectl*.
+
 # ENVIRONMENT
 
 *PIPECTL_HOME*
@@ -168,22 +175,10 @@ pipectl create copy --source url=iotdb://plant --source mode.snapshot=true \\
 pipectl wait copy
 ```
 
-A systemd service:
+From cron, each minute, where there is no systemd:
 
 ```
-[Service]
-User=tspipe
-StateDirectory=pipectl
-Environment=PIPECTL_HOME=/var/lib/pipectl
-ExecStart=/usr/local/bin/pipectl run
-KillMode=mixed
-Restart=always
-```
-
-Without systemd, in a crontab:
-
-```
-* * * * * pipectl resume && pipectl check --max-lag 300
+pipectl resume && pipectl check --max-lag 300
 ```
 
 # SEE ALSO

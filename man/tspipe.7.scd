@@ -181,8 +181,57 @@ and devices in one time partition. A million series, ten to a device, take under
 differs. *--shard* divides that. At most a quarter of *ulimit -n* is used for the
 files of a source.
 
+# EXAMPLES
+
+Every night, what is new, late or overwritten:
+
+```
+pipe-extract iotdb://plant --checkpoint night.db |
+    pipe-send iotdb://cloud --checkpoint night.db
+```
+
+Prove that both sides agree, and mend the target if they do not:
+
+```
+pipe-diff iotdb://plant iotdb://cloud ||
+    pipe-diff iotdb://plant iotdb://cloud --repair | pipe-send iotdb://cloud
+```
+
+Live from a site to the cloud, under the site's name:
+
+```
+pipe-extract iotdb://edge --path 'root.db.**' --follow --checkpoint site1.db |
+    pipe-filter --rename root.db=root.site1 |
+    pipe-send iotdb://cloud --checkpoint site1.db
+```
+
+Across an air gap:
+
+```
+pipe-extract iotdb://plant | pipe-compress --compressor zstd >copy.pipe
+pipe-send iotdb://cloud <copy.pipe
+```
+
+From CSV and back:
+
+```
+pipe-extract csv:valve.csv --device root.rig.valve | pipe-send iotdb://cloud
+pipe-extract iotdb://cloud --path 'root.rig.**' | pipe-dump --format csv
+```
+
+_docs/recipes.md_, in _/usr/share/doc/tspipe_, has these at more length, with a
+migration and the move from CREATE PIPE.
+
+# FILES
+
+_tspipe-sync@.service_, _tspipe-sync@.timer_
+	A nightly run under systemd, as the user tspipe. The instance _NAME_ reads
+	SOURCE, TARGET, EXTRACT\_OPTIONS and SEND\_OPTIONS from
+	_/etc/tspipe/NAME.conf_, and keeps its checkpoint in _/var/lib/tspipe_.
+
 # SEE ALSO
 
 *pipe-extract*(1), *pipe-filter*(1), *pipe-compress*(1), *pipe-send*(1),
 *pipe-dump*(1), *pipe-diff*(1), *pipectl*(1),
-*tspipe-schema*(7), *tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)
+*tspipe-schema*(7), *tspipe-listen*(7), *tspipe-bats*(7), *tspipe-pipes*(5),
+*tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)
