@@ -57,6 +57,9 @@ key                  value
 'c' item             u64 stamp, change
 'd' text             (str change)...
 'n' item             i64 note
+'k'                  uv config, uv schema, uv data
+'l' series           i64 first, i64 last, uv count
+'m' u8 kind, text    text
 ```
 
 *w*: a window
@@ -103,6 +106,14 @@ key                  value
 	made the user, role, grant, template, table or TTL at the target; -1 that it
 	found it there.
 
+*k*, *l*, *m*: a listener's
+	*k* is the last request of each lane of the spool that has arrived. *l* is a
+	series that was passed on, with bounds on its points. *m* is anything else that
+	was, by kind: *d* a database, *a* a device that uses a template, *f* a template
+	and its fields, *p* a path and its template, *l* a TTL and its value, *t* a
+	table, and *s* a sender of schema.
+
 # SEE ALSO
 
-*tspipe*(7), *pipe-extract*(1), *pipe-send*(1), *tspipe-stream*(5)
+*tspipe*(7), *pipe-extract*(1), *pipe-send*(1), *tspipe-stream*(5),
+*tspipe-listen*(7)

@@ -107,6 +107,10 @@ must change it here.
 {"kind":"change","change":"device","database":"rig","table":"valves","tags":{"id":"v1"},"attributes":{"maker":"KSB"}}
 ```
 
+A "change" of "relay" is a request that *tspipe-listen*(7) passes on: "request" is
+IoTDB's type, and "body" its bytes in base64, which may hold a password. "scope" and
+"about" say what it does, and are ignored when read.
+
 ## header
 
 It begins a stream. All its members are optional: *version* (1), *precision* (ms, us or ns), *source*, *identity*,
@@ -201,4 +205,5 @@ checkpoint belongs to one command with its arguments.
 
 # SEE ALSO
 
-*pipe-dump*(1), *pipe-extract*(1), *pipe-send*(1), *tspipe-stream*(5), *tspipe*(7)
+*pipe-dump*(1), *pipe-extract*(1), *pipe-send*(1), *tspipe-stream*(5), *tspipe*(7),
+*tspipe-listen*(7)

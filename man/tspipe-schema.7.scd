@@ -171,7 +171,7 @@ The series of a template that is left out arrive as plain ones.
 
 Each of these is named in a warning:
 
-- passwords;
+- passwords, which only *tspipe-listen*(7) carries;
 - views of both models, a series' deadband, a database's own time partition
   interval, and a table's need\_last\_cache;
 - to 2.0.1: comments, grants on tables, and another name for the time column;
@@ -204,4 +204,5 @@ then undo a second change to the same item made in that time.
 # SEE ALSO
 
 *tspipe*(7), *pipe-extract*(1), *pipe-filter*(1), *pipe-send*(1),
-*tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)
+*tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5),
+*tspipe-listen*(7)

@@ -160,6 +160,19 @@ _inherited_ is the number of nodes by which a filter has narrowed a TTL; of two
 on one path, the lesser wins. A _vacated_ TTL is dropped with its database. A
 _confined_ membership comes from a pipe that selects or renames.
 
+A relay is a schema or auth request of a server's own pipe; see
+*tspipe-listen*(7). It has a layout of its own:
+
+```
+u8 18, u8 flags, i16 request, body
+```
+
+The one flag is confined, 32. For IoTDB's requests 100 and 200 the body is the
+sender's. For the snapshots 102 and 202 it is an *i32* count of files, each an *i32*
+length, or -1 for none, and its bytes; then the parameters as in IoTDB's seal. A
+reader refuses a request whose effect it does not know, a TTL, and a drop in the
+tree model.
+
 ## M: mark
 
 ```
@@ -259,4 +272,5 @@ payload have at most 128 MiB, counting their texts and 8 bytes for each row.
 
 # SEE ALSO
 
-*tspipe*(7), *pipe-dump*(1), *tspipe-checkpoint*(5)
+*tspipe*(7), *pipe-dump*(1), *tspipe-checkpoint*(5),
+*tspipe-listen*(7)
