@@ -114,6 +114,8 @@ static bool rehearse(const DeliveryOptions *options, StreamReader *in, GError **
 
 static bool run(const char *target, const StdStreams *streams, GError **error)
 {
+    if (!http_options_read_files(&http, error))
+        return false;
     if (given.acks && given.dry_run)
         return fail(error, PIPE_ERROR_USAGE, "--dry-run delivers nothing, so it has no --acks");
     DeliveryOptions options = {

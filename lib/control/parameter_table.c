@@ -1,11 +1,15 @@
 #include "base/limits.h"
 #include "codec/codec.h"
 #include "control/parameters.h"
+#include "sink/sink.h"
 
+#include <float.h>
 #include <math.h>
 
-#define ANY (ROLE_SERVER | ROLE_OTHER | ROLE_FILTER | ROLE_NOTHING | ROLE_CUSTOM | ROLE_LISTENER)
+#define ANY (ROLE_SERVER | ROLE_OTHER | ROLE_FILTER | ROLE_NOTHING | ROLE_CUSTOM | TEXT_SINK | ROLE_LISTENER)
 #define POLLED (ANY & ~ROLE_LISTENER)
+#define TEXT_SINK (ROLE_HTTP | ROLE_COMMAND)
+#define SAMPLER (ROLE_TUMBLING | ROLE_CHANGING | ROLE_SDT)
 #define BUILT_IN (ROLE_SERVER | ROLE_OTHER)
 
 // clang-format off
@@ -18,18 +22,18 @@
     { TEXT("database-name"), roles, VALUE_NAME_PATTERN, "--database-name", .aliases = "database" }, \
     { TEXT("table-name"), roles, VALUE_NAME_PATTERN, "--table-name", .aliases = "table" }
 
-#define LOGIN \
+#define LOGIN(file_roles) \
     { TEXT("user"), ROLE_SERVER | ROLE_LISTENER, .aliases = "username" }, \
     { TEXT("password"), ROLE_SERVER | ROLE_LISTENER, .kind = VALUE_SECRET }, \
-    { TEXT("password-file"), ROLE_SERVER | ROLE_LISTENER, VALUE_FILE, "--password-file", .rival = "password" }, \
-    { TEXT("ssl.trust-store-path"), ROLE_SERVER, VALUE_FILE, .option = "--trust-store" }, \
-    { TEXT("ssl.trust-store-pwd"), ROLE_SERVER, .kind = VALUE_SECRET }
+    { TEXT("password-file"), (file_roles) | ROLE_LISTENER, VALUE_FILE, "--password-file", .rival = "password" }, \
+    { TEXT("ssl.trust-store-path"), file_roles, VALUE_FILE, .option = "--trust-store" }, \
+    { TEXT("ssl.trust-store-pwd"), file_roles, .kind = VALUE_SECRET }
 // clang-format on
 
 static const Parameter source[] = {
     { TEXT("source"), ANY, .aliases = "extractor" },
     { TEXT("url"), ANY, .kind = VALUE_SOURCE_URL },
-    LOGIN,
+    LOGIN(ROLE_SERVER),
     { TEXT("data-dir"), ROLE_SERVER, VALUE_FILE, .option = "--data-dir" },
     { CHOICE("regions", "all|led"), ROLE_SERVER, .option = "--regions" },
     { CHOICE("precision", "ms|us|ns"), ROLE_OTHER | ROLE_LISTENER, .option = "--precision" },
@@ -74,6 +78,34 @@ static const Parameter processor[] = {
     TABLES(ROLE_FILTER),
     { TEXT("rename-database"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename-database" },
     { TEXT("rename-table"), ROLE_FILTER, VALUE_RENAMES, .option = "--rename-table" },
+    { TEXT("rename-file"), ROLE_FILTER, .kind = VALUE_FILE },
+    { TEXT("rename-file.encoding"), .roles = ROLE_FILTER },
+    { TEXT("rename-regex"), .roles = ROLE_FILTER },
+    { TEXT("rename-table-regex"), .roles = ROLE_FILTER },
+    { TEXT("where"), .roles = ROLE_FILTER },
+    { TEXT("cast"), .roles = ROLE_FILTER },
+    { BOOLEAN("cast.round"), .roles = ROLE_FILTER },
+    { TEXT("shift"), .roles = ROLE_FILTER },
+    { RANGE("tumbling-time.interval-seconds", OPTION_NUMBER, 0, 1e9), .roles = ROLE_TUMBLING },
+    { RANGE("changing-value.compression-deviation", OPTION_NUMBER, 0, DBL_MAX), .roles = ROLE_CHANGING },
+    { TEXT("changing-value.min-time-interval"), .roles = ROLE_CHANGING },
+    { TEXT("changing-value.max-time-interval"), .roles = ROLE_CHANGING },
+    { RANGE("sdt.compression-deviation", OPTION_NUMBER, 0, DBL_MAX), .roles = ROLE_SDT },
+    { TEXT("sdt.min-time-interval"), .roles = ROLE_SDT },
+    { TEXT("sdt.max-time-interval"), .roles = ROLE_SDT },
+    { RANGE("interval-seconds", OPTION_NUMBER, 0, 1e9), .roles = ROLE_CHANGING | ROLE_SDT },
+    { TEXT("operators"), .roles = ROLE_AGGREGATE },
+    { RANGE("sliding.seconds", OPTION_NUMBER, 0, 1e9), .roles = ROLE_AGGREGATE },
+    { TEXT("sliding.boundary-time"), SAMPLER | ROLE_AGGREGATE, .kind = VALUE_START },
+    { CHOICE("windowing-strategy", "tumbling"), .roles = ROLE_AGGREGATE },
+    { TEXT("output.measurements"), .roles = ROLE_AGGREGATE },
+    { TEXT("output.database"), ROLE_AGGREGATE, .rival = "rename-regex" },
+    { RANGE("output.max-delay-seconds", OPTION_NUMBER, -INFINITY, 86400), .roles = ROLE_AGGREGATE },
+    { CHOICE("late", "fail|skip"), SAMPLER | ROLE_AGGREGATE, .option = "--late" },
+    /* IoTDB's, for which there is nothing to set here. */
+    { BOOLEAN("down-sampling.split-file"), .roles = SAMPLER },
+    { RANGE("down-sampling.memory-limit-in-bytes", OPTION_BYTES, 1, INFINITY), .roles = SAMPLER },
+    { RANGE("output.min-report-interval-seconds", OPTION_NUMBER, 0, INFINITY), .roles = ROLE_AGGREGATE },
     { .roles = 0 },
 };
 
@@ -82,23 +114,33 @@ static const Parameter sink[] = {
     { TEXT("node-urls"), ROLE_SERVER, .kind = VALUE_NODES },
     { TEXT("ip"), ROLE_SERVER, VALUE_NODES, .aliases = "host", .rival = "node-urls" },
     { RANGE("port", OPTION_INTEGER, 1, UINT16_MAX), ROLE_SERVER, .rival = "node-urls" },
-    { TEXT("url"), BUILT_IN, VALUE_SINK_URL, .rival = "node-urls" },
-    LOGIN,
+    { TEXT("url"), BUILT_IN | TEXT_SINK, VALUE_SINK_URL, .rival = "node-urls" },
+    LOGIN(ROLE_SERVER | ROLE_HTTP),
     { BOOLEAN("ssl.enable"), .roles = ROLE_SERVER },
     { BOOLEAN("batch.enable"), ANY, .option = "--batch" },
     { RANGE("batch.max-delay-seconds", OPTION_NUMBER, 0, 86400), .roles = ANY },
     { RANGE("batch.max-delay-ms", OPTION_NUMBER, 0, 86400000), ANY, .rival = "batch.max-delay-seconds" },
     { RANGE("batch.size-bytes", OPTION_BYTES, 1, 1024 * MIB), ANY, .option = "--batch-size-bytes" },
-    { TEXT("compressor"), BUILT_IN, VALUE_CODECS, .option = "--compressor" },
+    { TEXT("compressor"), BUILT_IN | ROLE_HTTP, VALUE_CODECS, .option = "--compressor" },
     { RANGE("compressor.zstd.level", OPTION_INTEGER, CODEC_ZSTD_MIN_LEVEL, CODEC_ZSTD_MAX_LEVEL), BUILT_IN,
       .option = "--zstd-level" },
-    { RANGE("rate-limit-bytes-per-second", OPTION_BYTES, -INFINITY, INFINITY), ROLE_SERVER | ROLE_CUSTOM,
+    { RANGE("rate-limit-bytes-per-second", OPTION_BYTES, -INFINITY, INFINITY), ROLE_SERVER | ROLE_CUSTOM | TEXT_SINK,
       .option = "--rate-limit-bytes-per-second" },
     { CHOICE("load-tsfile-strategy", "sync|async"), ROLE_SERVER, .option = "--load-tsfile-strategy" },
-    { CHOICE("format", "hybrid|tsfile|tablet"), ROLE_SERVER, .option = "--format" },
+    { CHOICE("format", SEND_FORMAT_WORDS), ROLE_SERVER | TEXT_SINK, .option = "--format" },
     { RANGE("connections", OPTION_INTEGER, 1, 64), ROLE_SERVER, .aliases = "parallel.tasks" },
     { TEXT("rejects"), ROLE_SERVER, VALUE_FILE, .option = "--rejects" },
     { RANGE("tsfile-version", OPTION_INTEGER, 3, 4), BUILT_IN, .option = "--tsfile-version" },
+    { TEXT("header-file"), ROLE_HTTP, VALUE_FILE, .option = "--header-file" },
+    { TEXT("token-file"), ROLE_HTTP, VALUE_FILE, .option = "--token-file" },
+    { TEXT("proxy"), ROLE_HTTP, .option = "--proxy" },
+    { TEXT("proxy.password-file"), ROLE_HTTP, VALUE_FILE, .option = "--proxy-password-file" },
+    { TEXT("time-format"), TEXT_SINK, .option = "--time-format" },
+    { TEXT("time-zone"), TEXT_SINK, VALUE_ZONE, .option = "--time-zone" },
+    { CHOICE("csv.layout", "device|series"), TEXT_SINK, .option = "--layout" },
+    { CHOICE("csv.quoting", CSV_QUOTING_WORDS), TEXT_SINK, .option = "--quoting" },
+    { CHOICE("csv.header-types", "false|true"), TEXT_SINK, .option = "--header-types" },
+    { BOOLEAN("skip-unfit"), .roles = TEXT_SINK },
     { .roles = 0 },
 };
 

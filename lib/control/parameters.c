@@ -1,6 +1,7 @@
 #include "control/parameters.h"
 
 #include "control/values.h"
+#include "sink/sink.h"
 #include "source/listen/listen.h"
 
 #include <string.h>
@@ -74,6 +75,13 @@ void binding_clear(Binding *binding)
     g_free(binding->executable);
 }
 
+static Role role_of_url(Part part, const char *url)
+{
+    if (part == PART_SOURCE)
+        return address_is_listener(url) ? ROLE_LISTENER : ROLE_OTHER;
+    return target_is_http(url) ? ROLE_HTTP : g_str_has_prefix(url, "exec:") ? ROLE_COMMAND : ROLE_OTHER;
+}
+
 bool definition_bind(const Definition *definition, Part part, const char *lib_dir, Binding *binding, GError **error)
 {
     const Pair *named = definition_pair(definition, part, part_name(part));
@@ -93,7 +101,7 @@ bool definition_bind(const Definition *definition, Part part, const char *lib_di
     const char *url = definition_value(definition, part, "url");
     if (binding->role == ROLE_SERVER && url && !address_is_server(url + strspn(url, " ")) &&
         (part == PART_SOURCE || !named))
-        binding->role = part == PART_SOURCE && address_is_listener(url + strspn(url, " ")) ? ROLE_LISTENER : ROLE_OTHER;
+        binding->role = role_of_url(part, url + strspn(url, " "));
     return true;
 }
 
@@ -186,6 +194,15 @@ static bool fail_unknown(Part part, const Pair *pair, GError **error)
                 pair->key);
 }
 
+static char *name_plugins(unsigned roles)
+{
+    GString *names = g_string_new(NULL);
+    for (const Builtin *builtin = builtins; builtin->name; builtin++)
+        if (builtin->runs && (builtin->role & roles))
+            g_string_append_printf(names, "%s%s", names->len ? " or " : "", builtin->name);
+    return g_string_free(names, false);
+}
+
 static bool settle_pair(Part part, Role role, Pair *pair, const char *zone, GError **error)
 {
     const Parameter *parameter = parameter_find(part, pair->key);
@@ -199,9 +216,11 @@ static bool settle_pair(Part part, Role role, Pair *pair, const char *zone, GErr
     if (role == ROLE_LISTENER || parameter->roles == ROLE_LISTENER)
         return fail(error, PIPE_ERROR_USAGE, "%s %s with a url of " LISTEN_SCHEME, pair->key,
                     role == ROLE_LISTENER ? "does not go" : "goes only");
+    g_autofree char *plugins = name_plugins(parameter->roles);
     return fail(error, PIPE_ERROR_USAGE, "%s goes only with %s", pair->key,
                 parameter->roles & ROLE_SERVER   ? "a server"
                 : parameter->roles & ROLE_FILTER ? "filter-processor"
+                : *plugins                       ? plugins
                                                  : "files as the source");
 }
 

@@ -3,6 +3,8 @@
 #include "base/time_text.h"
 #include "codec/codec.h"
 #include "control/parameters.h"
+#include "control/plan_processor.h"
+#include "control/plan_text_sink.h"
 #include "control/values.h"
 #include "model/scope.h"
 #include "model/selection.h"
@@ -180,7 +182,9 @@ static bool choose_mode(Planner *planner, GError **error)
     if (async)
         note(planner, "the target does not report on an async load, so the pipe keeps no checkpoint and sends "
                       "everything again whenever it restarts");
-    plan->resumable = !async && !text_source;
+    /* With a checkpoint, the last point of each series would wait for a later one. */
+    bool last_run = plan->snapshot && (planner->bindings[PART_PROCESSOR].role & ROLE_SDT);
+    plan->resumable = !async && !last_run && !text_source;
     return true;
 }
 
@@ -312,13 +316,21 @@ static bool plan_source(Planner *planner, GError **error)
     return add_times(planner, stage, error) && add_exclusion(planner, stage, error);
 }
 
-static void plan_processor(Planner *planner)
+static bool plan_filter(Planner *planner, GError **error)
+{
+    const Plan *plan = planner->plan;
+    Invocation *filter = add_tool(planner, "pipe-filter");
+    add_options(planner, filter, PART_PROCESSOR);
+    bool tracks = (plan->resumable || !plan->snapshot) && planner->bindings[PART_SOURCE].role != ROLE_LISTENER;
+    return plan_processor_options(planner->definition, planner->bindings[PART_PROCESSOR].role, filter,
+                                  tracks ? plan->stages->pdata[0] : NULL, planner->route, error);
+}
+
+static bool plan_processor(Planner *planner, GError **error)
 {
     const Binding *binding = &planner->bindings[PART_PROCESSOR];
-    if (binding->role == ROLE_FILTER)
-        add_options(planner, add_tool(planner, "pipe-filter"), PART_PROCESSOR);
     if (binding->role != ROLE_CUSTOM)
-        return;
+        return !(binding->role & ROLE_FILTER) || plan_filter(planner, error);
 
     invocation_add(add_tool(planner, "pipe-dump"), "--format", "jsonl");
     g_autofree char *name = g_path_get_basename(binding->executable);
@@ -327,6 +339,7 @@ static void plan_processor(Planner *planner)
     add_plugin_environment(planner, plugin, PART_PROCESSOR);
     g_ptr_array_add(planner->plan->stages, plugin);
     invocation_add(add_tool(planner, "pipe-extract"), "jsonl:-", NULL);
+    return true;
 }
 
 static char *sink_url(const Planner *planner, GError **error)
@@ -354,6 +367,9 @@ static void add_sink_settings(const Planner *planner, Invocation *stage)
 
 static bool plan_server_sink(Planner *planner, Invocation *stage, GError **error)
 {
+    const char *format = value(planner, PART_SINK, "format");
+    if (format && g_regex_match_simple("^(jsonl|csv|line)$", format, G_REGEX_CASELESS, 0))
+        return refuse(planner, PART_SINK, "format", "a server takes hybrid, tsfile or tablet", error);
     g_autofree char *url = sink_url(planner, error);
     bool tls = planner->bindings[PART_SINK].tls || says(planner, PART_SINK, "ssl.enable", "true");
     if (!url || !(planner->plan->target = add_server(planner, stage, PART_SINK, url, tls, error)))
@@ -375,6 +391,11 @@ static bool plan_target(Planner *planner, Invocation *stage, GError **error)
         add_sink_settings(planner, stage);
         add_plugin_environment(planner, stage, PART_SINK);
         return true;
+    }
+    if (binding->role & (ROLE_HTTP | ROLE_COMMAND)) {
+        bool sound = plan_text_sink(planner->definition, binding->role, stage, planner->route, error);
+        add_sink_settings(planner, stage);
+        return sound;
     }
     const char *target = binding->role == ROLE_NOTHING ? "null:" : value(planner, PART_SINK, "url");
     if (g_str_has_prefix(target, "file:") && !planner->plan->snapshot)
@@ -419,8 +440,7 @@ Plan *plan_new(const Home *home, const Settings *settings, const Definition *def
         sound = definition_bind(definition, part, settings->lib_dir, &planner.bindings[part], error);
     if (!sound || !choose_mode(&planner, error) || !plan_source(&planner, error))
         return NULL;
-    plan_processor(&planner);
-    if (!plan_sink(&planner, error))
+    if (!plan_processor(&planner, error) || !plan_sink(&planner, error))
         return NULL;
     plan->route = g_strdup(planner.route->str);
     return g_steal_pointer(&plan);

@@ -11,12 +11,20 @@
 #define NAME_PATTERN "^[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}\\z"
 
 const Builtin builtins[] = {
+    { "aggregate-processor", PART_PROCESSOR, ROLE_FILTER | ROLE_AGGREGATE, .runs = "pipe-filter --aggregate" },
+    { "changing-value-sampling-processor", PART_PROCESSOR, ROLE_FILTER | ROLE_CHANGING,
+      .runs = "pipe-filter --sample change" },
     { "do-nothing-processor", PART_PROCESSOR, ROLE_NOTHING, .runs = "" },
     { "do-nothing-sink", PART_SINK, ROLE_NOTHING, .runs = "pipe-send null:" },
+    { "exec-sink", PART_SINK, ROLE_COMMAND, .runs = "pipe-send exec:" },
     { "filter-processor", PART_PROCESSOR, ROLE_FILTER, .runs = "pipe-filter" },
+    { "http-sink", PART_SINK, ROLE_HTTP, .runs = "pipe-send http://" },
     { "iotdb-source", PART_SOURCE, ROLE_SERVER, .runs = "pipe-extract" },
     { "iotdb-thrift-sink", PART_SINK, ROLE_SERVER, .runs = "pipe-send iotdb://" },
     { "iotdb-thrift-ssl-sink", PART_SINK, ROLE_SERVER, .runs = "pipe-send iotdbs://", .tls = true },
+    { "sdt-sampling-processor", PART_PROCESSOR, ROLE_FILTER | ROLE_SDT, .runs = "pipe-filter --sample swinging-door" },
+    { "tumbling-time-sampling-processor", PART_PROCESSOR, ROLE_FILTER | ROLE_TUMBLING,
+      .runs = "pipe-filter --sample first" },
     { "iotdb-extractor", PART_SOURCE, .role = ROLE_SERVER },
     { "do-nothing-connector", PART_SINK, .role = ROLE_NOTHING },
     { "iotdb-thrift-connector", PART_SINK, .role = ROLE_SERVER },

@@ -10,7 +10,15 @@ typedef enum {
     ROLE_FILTER = 1 << 2,
     ROLE_NOTHING = 1 << 3,
     ROLE_CUSTOM = 1 << 4,
-    ROLE_LISTENER = 1 << 5 /* a source of listen:// */
+    ROLE_LISTENER = 1 << 5, /* a source of listen:// */
+    ROLE_HTTP = 1 << 6,
+    ROLE_COMMAND = 1 << 7,
+
+    /* Each of these comes with ROLE_FILTER. */
+    ROLE_TUMBLING = 1 << 8,
+    ROLE_CHANGING = 1 << 9,
+    ROLE_SDT = 1 << 10,
+    ROLE_AGGREGATE = 1 << 11
 } Role;
 
 typedef struct {

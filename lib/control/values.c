@@ -173,7 +173,9 @@ static bool settle_sink_url(char **value, GError **error)
     if (address_is_server(*value))
         settle_list(value);
     size_t scheme = file_scheme_length(*value);
-    return sink_check_usage(*value, &(SinkOptions){ 0 }, error) && (!scheme || settle_file(value, scheme, error));
+    /* A URL is checked by the plan, with the keys that go with it. */
+    return target_is_http(*value) ||
+           (sink_check_usage(*value, &(SinkOptions){ 0 }, error) && (!scheme || settle_file(value, scheme, error)));
 }
 
 /* The spec writes a size as 16*1024*1024. */

@@ -27,7 +27,11 @@ typedef struct {
     const char *password; /* of the URL's user */
     const char *proxy;    /* NULL: the environment's; empty: none */
     const char *proxy_password_file;
+    char *headers, *token, *proxy_password; /* what those files hold */
 } HttpOptions;
+
+/* Once for all sinks of a run, since a file may be a pipe. */
+bool http_options_read_files(HttpOptions *options, GError **error);
 
 typedef struct {
     SendFormat format;

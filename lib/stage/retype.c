@@ -6,7 +6,6 @@
 #include "stage/rewrite.h"
 #include "text/value.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -23,9 +22,10 @@ typedef struct {
     GArray *casts;
 } Retype;
 
+/* `device` may be NULL for any of the table model. */
 static bool matches(const Cast *cast, const Device *device, const char *name)
 {
-    if (!device->table)
+    if (device && !device->table)
         return pattern_matches(cast->pattern, device->name, name);
     g_autofree char *node = cast->by_name ? path_spell_node(name) : NULL;
     return node && pattern_matches(cast->pattern, "root.table", node);
@@ -155,6 +155,13 @@ static bool pass_change(const Retype *self, Change *change, StreamWriter *out, G
         tell_not_carried(change, "its series would keep the types that --cast changes");
         return true;
     }
+    for (size_t i = 0; i < change_column_count(change); i++) {
+        TableColumn *column = change_column(change, i);
+        if (column->role == COLUMN_FIELD)
+            column->type = type_for(self, NULL, column->name, column->type);
+    }
+    if (change->kind == CHANGE_VALUES && type_for(self, NULL, change->name, TYPE_TIME) != TYPE_TIME)
+        change_retype(change, change->form.type);
     if (change->kind == CHANGE_SERIES) {
         const char *name = path_last_node(change->path);
         g_autofree char *parent = g_strndup(change->path, (size_t)(name - 1 - change->path));

@@ -170,6 +170,8 @@ static bool pass(Stage *stage, Frame *frame, StreamWriter *out, GError **error)
     Change *change = frame->change;
     if (change && change->relay && change->relay->subjects->len > 0)
         return relay_refuse(change->relay, "cannot be renamed", error);
+    if (change && change->table && !plan_table(self, change->table, error))
+        return false;
     if (change && change->kind == CHANGE_SERIES) {
         if (!plan_series(self, change->path, error))
             return false;

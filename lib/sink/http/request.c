@@ -1,13 +1,14 @@
 #include "sink/http/request.h"
 
+#include "base/io.h"
 #include "base/limits.h"
 #include "cli/options.h"
-#include "text/lines.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #define LIMIT_HEADER_BYTES (64 * KIB)
+#define BOM "\xef\xbb\xbf"
 #define QUOTED_CHARACTERS 300
 #define LEAST_SECRET_BYTES 4 /* hiding anything shorter would only garble the text */
 #define SECRET_KEY "(^|&)(p|pwd|sig|[^=&]*(passw|secret|token|api.?key)[^=&]*)="
@@ -94,10 +95,10 @@ void request_default_header(Request *request, const char *name, const char *valu
         g_ptr_array_add(request->headers, g_strconcat(name, ": ", value, NULL));
 }
 
-static bool has_control(const char *text, size_t size)
+static bool has_control(const char *text)
 {
-    for (size_t i = 0; i < size; i++)
-        if (g_ascii_iscntrl(text[i]) && text[i] != '\t')
+    for (; *text; text++)
+        if (g_ascii_iscntrl(*text) && *text != '\t')
             return true;
     return false;
 }
@@ -116,13 +117,10 @@ static bool add_parameter(Request *request, char *line, GError **error)
     return true;
 }
 
-static bool add_header(Request *request, Bytes bytes, GError **error)
+static bool add_header(Request *request, char *line, GError **error)
 {
-    g_autofree char *line = g_strndup((const char *)bytes.data, bytes.size);
-    bool whole = strlen(line) == bytes.size;
-    g_strstrip(line);
-    if (!whole || has_control(line, strlen(line)))
-        return fail(error, PIPE_ERROR_USAGE, "it has a control character; the file must be plain UTF-8 text");
+    if (has_control(g_strstrip(line)))
+        return fail(error, PIPE_ERROR_USAGE, "it has a control character");
     if (!*line || *line == '#')
         return true;
     if (*line == '?')
@@ -142,33 +140,36 @@ static bool add_header(Request *request, Bytes bytes, GError **error)
     return true;
 }
 
-static bool add_header_lines(Request *request, Lines *lines, GError **error)
+static bool add_headers(Request *request, const HttpOptions *options, GError **error)
 {
-    for (size_t size = 0;;) {
-        for (Bytes line; lines_next(lines, &line);) {
-            if ((size += line.size + 1) > LIMIT_HEADER_BYTES)
-                return fail(error, PIPE_ERROR_USAGE, "%s: headers take at most 64 KiB", lines->name);
-            if (!add_header(request, line, error))
-                return fail_within(error, "%s: line %" G_GUINT64_FORMAT, lines->name, lines->number);
-        }
-        if (lines->ended)
-            return true;
-        if (!lines_fill(lines, error))
-            return false;
-    }
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", options->headers, G_REGEX_RAW, 0);
+    for (size_t i = 0; lines[i]; i++)
+        if (!add_header(request, lines[i], error))
+            return fail_within(error, "%s: line %zu", options->header_file, i + 1);
+    return true;
 }
 
-static bool add_header_file(Request *request, const char *path, GError **error)
+static bool read_header_file(const char *path, char **headers, GError **error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(error, path);
-    Lines lines;
-    lines_init(&lines, fd, path);
-    bool added = add_header_lines(request, &lines, error);
-    lines_clear(&lines);
+    g_autofree char *text = g_malloc0(LIMIT_HEADER_BYTES + 2);
+    size_t size;
+    bool read = io_read(fd, path, text, LIMIT_HEADER_BYTES + 1, &size, error);
     close(fd);
-    return added;
+    if (read && (size > LIMIT_HEADER_BYTES || !g_utf8_validate_len(text, size, NULL)))
+        return fail(error, PIPE_ERROR_USAGE, "%s: a header file is at most 64 KiB of UTF-8", path);
+    *headers = g_strdup(g_str_has_prefix(text, BOM) ? text + strlen(BOM) : text);
+    return read;
+}
+
+bool http_options_read_files(HttpOptions *options, GError **error)
+{
+    return (!options->header_file || read_header_file(options->header_file, &options->headers, error)) &&
+           (!options->token_file || secret_read(options->token_file, NULL, &options->token, error)) &&
+           (!options->proxy_password_file ||
+            secret_read(options->proxy_password_file, NULL, &options->proxy_password, error));
 }
 
 static bool authorize(Request *request, const char *scheme, const char *credentials, GError **error)
@@ -181,13 +182,11 @@ static bool authorize(Request *request, const char *scheme, const char *credenti
 }
 
 /* A token with a blank in it names its own scheme. */
-static bool add_token(Request *request, const char *path, GError **error)
+static bool add_token(Request *request, const HttpOptions *options, GError **error)
 {
-    g_autofree char *token = NULL;
-    if (!secret_read(path, NULL, &token, error))
-        return false;
-    if (!*g_strstrip(token) || has_control(token, strlen(token)) || !g_str_is_ascii(token))
-        return fail(error, PIPE_ERROR_USAGE, "%s: the first line must be the token, in ASCII", path);
+    g_autofree char *token = g_strdup(options->token);
+    if (!*g_strstrip(token) || has_control(token) || !g_str_is_ascii(token))
+        return fail(error, PIPE_ERROR_USAGE, "%s: the first line must be the token, in ASCII", options->token_file);
     return authorize(request, strchr(token, ' ') ? "" : "Bearer ", token, error);
 }
 
@@ -210,17 +209,15 @@ static bool add_login(Request *request, GUri *uri, const char *password, GError 
     return authorize(request, "Basic ", encoded, error);
 }
 
-static bool add_proxy(Request *request, const HttpOptions *options, GError **error)
+static void add_proxy(Request *request, const HttpOptions *options)
 {
     g_autoptr(GUri) uri = *options->proxy ? parse_proxy(options->proxy) : NULL;
     request->proxy = uri ? origin_of(uri) : g_strdup("");
     if (!uri || !options->proxy_password_file)
-        return true;
+        return;
     request->proxy_user = user_of(uri);
-    if (!secret_read(options->proxy_password_file, NULL, &request->proxy_password, error))
-        return false;
+    request->proxy_password = g_strdup(options->proxy_password);
     g_ptr_array_add(request->secrets, encode_login(request, request->proxy_user, request->proxy_password));
-    return true;
 }
 
 Request *request_new(const char *url, const HttpOptions *options, GError **error)
@@ -238,10 +235,11 @@ Request *request_new(const char *url, const HttpOptions *options, GError **error
     request->headers = g_ptr_array_new_with_free_func(g_free);
     request->secrets = g_ptr_array_new_with_free_func(g_free);
 
-    bool sound = (!options->header_file || add_header_file(request, options->header_file, error)) &&
-                 (!options->token_file || add_token(request, options->token_file, error)) &&
-                 (!options->password || add_login(request, uri, options->password, error)) &&
-                 (!options->proxy || add_proxy(request, options, error));
+    bool sound = (!options->header_file || add_headers(request, options, error)) &&
+                 (!options->token_file || add_token(request, options, error)) &&
+                 (!options->password || add_login(request, uri, options->password, error));
+    if (options->proxy)
+        add_proxy(request, options);
     return sound ? g_steal_pointer(&request) : NULL;
 }
 

@@ -70,9 +70,14 @@ Device *aggregate_device(const Device *device, const char *measurement)
     return device->table ? device_ref(device) : device_new_tree(path);
 }
 
+char *aggregate_column(const Aggregate *aggregate, const char *column)
+{
+    return g_strconcat(column, "_", aggregate->name, NULL);
+}
+
 char *aggregate_measurement(const Aggregate *aggregate, const Device *device, const char *measurement)
 {
-    return device->table ? g_strconcat(measurement, "_", aggregate->name, NULL) : g_strdup(aggregate->node);
+    return device->table ? aggregate_column(aggregate, measurement) : g_strdup(aggregate->node);
 }
 
 static void add_numbers(Track *track, const Vector *values, size_t start, size_t end)

@@ -117,6 +117,41 @@ static bool write_series(const Recipe *recipe, const Change *series, StreamWrite
     return true;
 }
 
+static bool write_table(const Recipe *recipe, const Change *table, StreamWriter *out, GError **error)
+{
+    g_autoptr(Change) made = change_copy(table);
+    g_clear_pointer(&made->columns, g_array_unref);
+    for (size_t c = 0; c < change_column_count(table); c++) {
+        const TableColumn *column = change_column(table, c);
+        if (column->role != COLUMN_FIELD)
+            change_add_column(made, *column);
+        for (size_t i = 0; column->role == COLUMN_FIELD && i < recipe->aggregate_count; i++) {
+            g_autofree char *name = aggregate_column(&recipe->aggregates[i], column->name);
+            DataType type;
+            if (aggregate_type(recipe->aggregates[i].kind, column->type, &type))
+                change_add_column(made, (TableColumn){ name, COLUMN_FIELD, type, NULL });
+        }
+    }
+    return stream_write_change(out, made, error);
+}
+
+/* A dropped column may be an attribute, which keeps its name, or a field. */
+static bool write_column_drop(const Recipe *recipe, const Change *drop, StreamWriter *out, GError **error)
+{
+    if ((drop->kind == CHANGE_COLUMN || drop->attributes) && !stream_write_change(out, drop, error))
+        return false;
+    for (size_t i = 0; !drop->attributes && i < recipe->aggregate_count; i++) {
+        g_autoptr(Change) made = change_copy(drop);
+        g_free(made->name);
+        made->name = aggregate_column(&recipe->aggregates[i], drop->name);
+        change_retype(made, made->form.type);
+        widen_sent(made, recipe->grid);
+        if (!stream_write_change(out, made, error))
+            return false;
+    }
+    return true;
+}
+
 bool aggregates_write_change(const Recipe *recipe, const Change *change, StreamWriter *out, GError **error)
 {
     switch (change->kind) {
@@ -126,11 +161,20 @@ bool aggregates_write_change(const Recipe *recipe, const Change *change, StreamW
         return change->relay->scopes & SCOPE_TIMESERIES
                    ? relay_refuse(change->relay, "is for other series than the aggregates", error)
                    : stream_write_change(out, change, error);
+    case CHANGE_TABLE:
+        return write_table(recipe, change, out, error);
+    case CHANGE_COLUMN:
+    case CHANGE_VALUES:
+        return write_column_drop(recipe, change, out, error);
     case CHANGE_TTL:
     case CHANGE_GRANT:
         if (change->path && !rule_is_wide(change->path))
             break;
         G_GNUC_FALLTHROUGH;
+    case CHANGE_TABLE_DATABASE:
+    case CHANGE_TABLE_TTL:
+    case CHANGE_TABLE_GRANT:
+    case CHANGE_DEVICE:
     case CHANGE_DATABASE:
     case CHANGE_ROLE:
     case CHANGE_USER:

@@ -97,6 +97,7 @@ const char *aggregate_kind_name(AggregateKind kind);
 /* False if a series of that type has no such aggregate. */
 bool aggregate_type(AggregateKind kind, DataType type, DataType *result);
 
-/* Where an aggregate of a series goes. Both are owned. */
+/* Where an aggregate of a series goes. All are owned. */
 Device *aggregate_device(const Device *device, const char *measurement);
+char *aggregate_column(const Aggregate *aggregate, const char *column);
 char *aggregate_measurement(const Aggregate *aggregate, const Device *device, const char *measurement);

@@ -85,6 +85,7 @@ static bool pass(Stage *self, Frame *frame, StreamWriter *out, GError **error)
         return stream_write_header(out, frame->header, error);
     }
     const Device *device = frame->points ? frame->points->device : frame->deletion ? frame->deletion->device : NULL;
+    device = frame->change ? frame->change->device : device;
     bool wanted = true;
     if (device && !judge_tags(where, device, &wanted, error))
         return false;
