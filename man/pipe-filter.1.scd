@@ -2,7 +2,7 @@ pipe-filter(1)
 
 # NAME
 
-pipe-filter - select and rename the points of a stream
+pipe-filter - select, rename, convert, sample and aggregate the points of a stream
 
 # SYNOPSIS
 
@@ -13,6 +13,9 @@ pipe-filter - select and rename the points of a stream
 *pipe-filter* selects, by the names that the input has, and then renames. Pages
 are copied: only those across an end of the time range are decoded, and a rename
 touches none. A compressed stream stays compressed.
+
+Conditions, casts, shifts, map files, regular expressions, samples and aggregates
+are described in *tspipe-processors*(7).
 
 Selecting in *pipe-extract*(1) is cheaper, since what is left out is then never
 read. Patterns and times are described in *tspipe*(7).
@@ -35,7 +38,8 @@ run fails and names both.
 
 Schema, TTLs and grants are selected and renamed too; see *tspipe-schema*(7).
 
-A checkpoint is bound to this tool's patterns, renames and times. Put a time
+A checkpoint is bound to this tool's options, but for *--late* and
+*--refresh-seconds*. Put a time
 range that moves, such as *--start-time -7d*, on *pipe-extract*.
 
 # EXAMPLES
@@ -49,4 +53,4 @@ pipe-filter --exclude-path 'root.**.debug' --end-time yesterday <all.pipe >some.
 
 # SEE ALSO
 
-*tspipe*(7), *pipe-extract*(1)
+*tspipe*(7), *tspipe-processors*(7), *pipe-extract*(1)

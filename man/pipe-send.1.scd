@@ -2,7 +2,7 @@ pipe-send(1)
 
 # NAME
 
-pipe-send - deliver a stream to an IoTDB server or to files
+pipe-send - deliver a stream to an IoTDB server, a web server, a command or files
 
 # SYNOPSIS
 
@@ -28,6 +28,12 @@ brings the old values back; a checkpoint refuses that.
 *iotdb://*..., *iotdbs://*...
 	A server, by its pipe protocol. The login needs WRITE\_DATA, and WRITE\_SCHEMA
 	for new series. Only the tree model is sent.
+
+*http://*..., *https://*...
+	A POST for each batch of text; see *SENDING OVER HTTP*.
+
+*exec:*_COMMAND_
+	A run of the command for each batch of text; see *tspipe-jsonl*(5).
 
 *tsfile:*_DIR_
 	TsFiles of one time partition each, named so that later ones win. A change, such
@@ -101,6 +107,49 @@ them, so that file is their record. Mend the target, or the stream with
 Points older than the target's TTL are sent, and hidden by the server. Their
 number is reported on stderr; the exit status stays 0.
 
+# BATCHES OF TEXT
+
+A URL or a command gets one batch at a time, each whole in itself, in the *--format*
+jsonl, csv or line of *pipe-dump*(1). Only jsonl holds deletes and other changes;
+in csv and line they end the run with 65. Attribute values are left out of those
+two with a warning. After a fault or a crash a batch may come again.
+
+*--batch-size-bytes* counts the text before compression. A batch of JSON lines ends
+with the line that fills it, and the others are cut by an estimate on the safe side.
+
+# SENDING OVER HTTP
+
+[[ *Reply*
+:< *Outcome*
+|  2xx
+:  The batch counts as durable, and the checkpoint may move.
+|  408, 425, 429, 5xx but 501 and 505; a cut link, a time-out
+:  Retried for --retry-seconds, with pauses that grow to 5 seconds and are never shorter than Retry-After. Then 69, and at once if Retry-After is beyond that time.
+|  401, 403, 407, an untrusted certificate
+:  77
+|  3xx
+:  65. No redirect is followed, so neither credentials nor points go elsewhere.
+|  any other
+:  65, with the start of the reply
+
+*--compressor gzip* compresses the requests; the stream's own compression is not
+taken over. *--trust-store* replaces the system's authorities.
+
+Secrets come from files, which are read at the start: *--token-file*,
+*--header-file*, or *--password-file* for Basic authentication as the user in
+https://_USER_@_HOST_. *IOTDB\_PASSWORD* is never sent. A password in the URL is
+refused, and so is a query key such as p or token, which goes into the header file:
+
+```
+# The organisation's key
+X-Api-Key: 6f1d0c
+?token=9b27e4
+```
+
+Messages name only the scheme, host and port, and hide these values where a reply
+repeats them. A checkpoint belongs to one URL. libcurl is loaded when such a target
+is opened.
+
 # ACROSS SSH OR AN AIR GAP
 
 The checkpoint stays at home when the target is reached through another machine:
@@ -124,6 +173,15 @@ pipe-extract iotdb://plant --checkpoint out.db | pipe-compress |
     pipe-send "file:$(date +%F).pipe" --checkpoint out.db
 
 pipe-send iotdb://cloud --checkpoint in.db <2024-01-04.pipe
+```
+
+# EXAMPLES
+
+To InfluxDB or VictoriaMetrics:
+
+```
+pipe-extract iotdb://plant --path 'root.line1.**' |
+    pipe-send 'http://collector:8080/write?db=plant' --format line --compressor gzip
 ```
 
 # SEE ALSO

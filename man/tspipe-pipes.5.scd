@@ -186,7 +186,8 @@ sweeps are refused. These are its own:
 ## Processor
 
 *processor*
-	do-nothing-processor, filter-processor, or a custom plugin. Default:
+	do-nothing-processor, filter-processor, one of the four below, or a custom plugin.
+	Default:
 	filter-processor if there is any other key, else do-nothing-processor.
 
 *path*, *path.exclusion*, *database-name*, *table-name*
@@ -196,12 +197,51 @@ sweeps are refused. These are its own:
 	For filter-processor: OLD=NEW pairs of paths, databases or tables, parted by
 	commas.
 
+*where*, *rename-regex*, *rename-table-regex*
+	The options of *tspipe-processors*(7); semicolons part several.
+
+*cast*, *cast.round*, *shift*, *rename-file*, *rename-file.encoding*
+	Likewise; commas part several casts. A map file is read at each start, and the
+	checkpoint refuses one whose renames have changed.
+
+The next four have IoTDB's names, keys and defaults, and also take the keys of
+filter-processor. *tspipe-processors*(7) says what each keeps, and what it does with
+late rows.
+
+tumbling-time-sampling-processor
+	*--sample first*, in intervals of *tumbling-time.interval-seconds*, 60.
+
+changing-value-sampling-processor
+	*--sample change*, with *changing-value.compression-deviation*,
+	*changing-value.min-time-interval* and *changing-value.max-time-interval*. The last
+	two are in the source's precision, or have a unit. It starts afresh every
+	*interval-seconds*, 3600.
+
+sdt-sampling-processor
+	*--sample swinging-door*, with *sdt.compression-deviation*, *sdt.min-time-interval*,
+	*sdt.max-time-interval* and *interval-seconds*. A snapshot then keeps no checkpoint,
+	so that it can send the last point of each series.
+
+aggregate-processor
+	*--aggregate* _operators_, in intervals of *sliding.seconds*, 120.
+	*output.measurements* names the results. *output.database* replaces root and the
+	node after it, as *rename-regex* would. An open interval is written every
+	*output.max-delay-seconds*, or every 30 if that is absent or negative.
+	*windowing-strategy* can only be tumbling.
+
+*sliding.boundary-time*, *late*
+	For those four: *--interval-origin* and *--late*.
+
+*down-sampling.split-file*, *down-sampling.memory-limit-in-bytes*, *output.min-report-interval-seconds*
+	Checked, but without effect.
+
 ## Sink
 
 *sink*, *connector*
 	iotdb-thrift-sink, the default, for which iotdb-thrift-async-sink and
 	iotdb-thrift-sync-sink are other names; iotdb-thrift-ssl-sink; do-nothing-sink,
-	which only counts and ignores the other keys; or a custom plugin. A built-in
+	which only counts and ignores the other keys; http-sink and exec-sink, which a
+	*url* of their kind implies; or a custom plugin. A built-in
 	name may end in -connector.
 
 *node-urls*
@@ -244,7 +284,7 @@ sweeps are refused. These are its own:
 	From -131072 to 22. Default: 3.
 
 *rate-limit-bytes-per-second*
-	For a server or a plugin, counted after compression; 0 or less for none.
+	For a server, a URL, a command or a plugin, counted after compression; 0 or less for none.
 	Default: -1.
 
 *load-tsfile-strategy*
@@ -258,6 +298,14 @@ sweeps are refused. These are its own:
 
 *connections*, *parallel.tasks*
 	1 to 64. Default: 2.
+
+*header-file*, *token-file*, *proxy*, *proxy.password-file*
+	For an http:// or https:// *url*: the options of *pipe-send*(1). It also takes
+	*password-file*, the trust store, and gzip as the *compressor*.
+
+*time-format*, *time-zone*, *csv.layout*, *csv.quoting*, *csv.header-types*, *skip-unfit*
+	For such a *url*, or exec:COMMAND, whose *format* is jsonl, csv or line: the options
+	of *pipe-send*(1). Give a command its full path.
 
 *rejects*, *tsfile-version*
 	The options of *pipe-send*(1).
