@@ -21,7 +21,9 @@ CREATE PIPE up WITH SOURCE ('inclusion'='all')
 
 It takes TsFiles with their mods, tablets, deletes, schema and auth, of both
 models, with any compressor and in slices, from any number of senders. It runs
-until it is stopped. A server's pipe sends only what has been flushed.
+until it is stopped. A server's pipe sends only what has been flushed, and sends
+schema and auth only if its ConfigNode and schema regions use Ratis, as they do by
+default.
 
 A request is read through, written to the spool and synced before it is
 acknowledged. One that is damaged, unknown or cannot be stored is refused and
@@ -64,11 +66,13 @@ connections at most.
 A relay is classified by the scopes of *tspipe-schema*(7). All about tables is
 *schema.timeseries*, their TTLs too. A relay about a user holds the password or
 its hash, so keep such a stream private; *pipe-dump --format jsonl* shows it. A
-server, *file:* and *exec:* take relays, and other targets fail.
+server and *file:* take relays, as do targets that are sent JSON lines. One that
+holds only points fails.
 
 A relay cannot be rewritten. A selection passes it if it lies wholly within, and
 leaves it out if it lies wholly outside. A rename passes it if it touches nothing
-that moves. Otherwise the run fails with 65, and the request stays in the spool.
+that moves. Otherwise the run fails with 65, and the request stays in the spool. So
+does it for a relay about series under *--cast* or *--aggregate*.
 Then select in the sender's pipe, or give *--exclusion*.
 
 ## Order

@@ -42,9 +42,9 @@ passed_on() {
     caught_up door && eventually spool_is_empty
 }
 
-# native_pipe SERVER NAME SOURCE-PAIRS [SINK-PAIRS] [JUDGE-OPTION]: the server's own pipe to the listener.
+# native_pipe SERVER NAME SOURCE-PAIRS [SINK-PAIRS] [--table]: the server's own pipe to the listener.
 native_pipe() {
-    judge sql "$1" "${@:5}" "CREATE PIPE $2 WITH SOURCE ($3) WITH SINK ('node-urls'='${DOOR_HOST:-127.0.0.1}:$DOOR_PORT'${4:+, $4})"
+    judge sql "$1" "${@:5}" "CREATE PIPE $2 WITH SOURCE ($3) WITH SINK ('node-urls'='localhost:$DOOR_PORT'${4:+, $4})"
 }
 
 # drop_native_pipes SERVER: of both models.
