@@ -128,6 +128,10 @@ static bool acts_below(const Change *change)
 
 bool reach_select(const Selection *selection, const Change *change, GPtrArray *parts)
 {
+    if (!shard_is_whole(selection->shard)) {
+        Selection all = selection_unsharded(selection);
+        return !shard_has_change(selection->shard, change) || reach_select(&all, change, parts);
+    }
     if (change_is_in_tables(change->kind))
         return reach_select_in_tables(selection, change, parts);
     if (acts_below(change))

@@ -45,6 +45,8 @@ bool shard_has_change(Shard shard, const Change *change)
 {
     if (shard_is_whole(shard))
         return true;
+    if (change->device)
+        return shard_has_device(shard, change->device);
     if (change->kind == CHANGE_SERIES)
         return has_name(shard, change->path, (size_t)MAX(path_last_node(change->path) - 1 - change->path, 0));
     return shard.index == 0 || !(change_scope(change->kind) & (SCOPE_TTL | SCOPE_AUTH));

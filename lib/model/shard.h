@@ -23,6 +23,6 @@ static inline bool shard_is_whole(Shard shard)
 /* Checkpoints rest on this, so it must never change. tspipe(7) defines it. */
 bool shard_has_device(Shard shard, const Device *device);
 
-/* A series goes with its device, and what series need before them goes with every shard. TTLs and auth go with the
- * first alone, since a target lets only the pipe that made one change it. */
+/* A series or a table device's values go with the device, and what they need before them goes with every shard. TTLs
+ * and auth go with the first alone, since a target lets only the pipe that made one change it. */
 bool shard_has_change(Shard shard, const Change *change);

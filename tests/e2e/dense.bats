@@ -6,10 +6,10 @@ load ../harness/suite
     use_servers source target
     judge fixture "$SOURCE" "$DB" types nulls extremes
     pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" >stream
-    pipe-compress --compressor dense <stream >dense
-    pipe-dump --format points <stream | cmp - <(pipe-dump --format points <dense)
+    pipe-compress --compressor dense <stream >packed
+    pipe-dump --format points <stream | cmp - <(pipe-dump --format points <packed)
 
-    pipe-send "$TARGET_URL" <dense
+    pipe-send "$TARGET_URL" <packed
     judge compare "$SOURCE" "$TARGET" "$DB.**"
 }
 

@@ -88,7 +88,8 @@ void look_tell(const Look *look, const char *format, ...)
 /* Adds the parts of a rule that are selected. False if there may be more. */
 static bool select_rule(const Look *look, const char *rule, GPtrArray *parts)
 {
-    return reach_select(look->selection, &(Change){ .kind = CHANGE_GRANT, .path = (char *)rule }, parts);
+    Selection all = selection_unsharded(look->selection);
+    return reach_select(&all, &(Change){ .kind = CHANGE_GRANT, .path = (char *)rule }, parts);
 }
 
 static bool check_schema_rights(const Look *look, GError **error)

@@ -110,7 +110,7 @@ static void put_patches(GByteArray *out, const uint64_t *words, size_t count, un
     put_uvarint(out, patches);
     if (patches == 0)
         return;
-    g_autofree uint64_t *places = g_new(uint64_t, patches), *rests = g_new(uint64_t, patches);
+    g_autofree uint64_t *places = g_new0(uint64_t, patches), *rests = g_new0(uint64_t, patches);
     for (size_t i = 0, found = 0; i < count && found < patches; i++) {
         places[found] = i;
         rests[found] = words[i] >> 8 * planes;

@@ -52,9 +52,10 @@ run_jobs() {
     done
 }
 
-# compare SMALL-POINTS LARGE-POINTS MEMORY-GOAL: of the folders "small" and "large", which it removes.
+# compare SMALL-POINTS LARGE-POINTS MEMORY-GOAL SINK: of the folders "small" and "large", which it removes.
 compare() {
-    local MEMORY_LOG=scale.log job growth most
+    # shellcheck disable=SC2034 # for measured and report_memory
+    local MEMORY_LOG=scale.log sink=$4 job growth most
     run_jobs small "$1"
     run_jobs large "$2"
     most=$(calculate "$NOISE * $2 / $1")
@@ -80,7 +81,7 @@ for ((copy = 1; copy <= COPIES; copy++)); do
     add_copy large "$copy"
 done
 echo "From $each points to $((COPIES * each)), into the target"
-sink=$TARGET_URL compare "$each" $((COPIES * each)) 128
+compare "$each" $((COPIES * each)) 128 "$TARGET_URL"
 
 # many_series FOLDER COUNT: two rows of ten sensors on each device, of which half are aligned.
 many_series() {
@@ -100,4 +101,4 @@ many_series() {
 many_series small $((SERIES / 10))
 many_series large "$SERIES"
 echo "From $((SERIES / 10)) series to $SERIES, into TsFiles"
-sink=tsfile:out compare $((2 * SERIES / 10)) $((2 * SERIES)) 512
+compare $((2 * SERIES / 10)) $((2 * SERIES)) 512 tsfile:out
