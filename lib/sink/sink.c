@@ -1,18 +1,17 @@
+#include "sink/http/request.h"
 #include "sink/kinds.h"
+#include "sink/text_sink.h"
 
 typedef struct {
     const char *scheme;
-    const char *operand; /* what follows the scheme in a usage message; NULL for a server */
-    Sink *(*open)(const char *rest, const SinkOptions *options, GError **error);
-} SinkKind;
+    const char *operand; /* what follows the scheme in a usage message */
+} LocalForm;
 
-static const SinkKind SERVER = { "", NULL, iotdb_sink_open };
-static const SinkKind WEB = { "", NULL, http_sink_open };
-static const SinkKind LOCAL_KINDS[] = {
-    { "tsfile:", "DIR", tsfile_sink_open },
-    { "file:", "FILE", file_sink_open },
-    { "exec:", "COMMAND", exec_sink_open },
-    { "null:", "", null_sink_open },
+static const LocalForm LOCAL_FORMS[] = {
+    [SINK_TSFILE] = { "tsfile:", "DIR" },
+    [SINK_FILE] = { "file:", "FILE" },
+    [SINK_EXEC] = { "exec:", "COMMAND" },
+    [SINK_NULL] = { "null:", "" },
 };
 
 bool target_is_http(const char *target)
@@ -21,12 +20,25 @@ bool target_is_http(const char *target)
     return g_strcmp0(scheme, "http") == 0 || g_strcmp0(scheme, "https") == 0;
 }
 
-static const SinkKind *find_kind(const char *target)
+SinkKind sink_kind_of(const char *target, const char **rest)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(LOCAL_KINDS); i++)
-        if (g_str_has_prefix(target, LOCAL_KINDS[i].scheme))
-            return &LOCAL_KINDS[i];
-    return address_is_server(target) ? &SERVER : target_is_http(target) ? &WEB : NULL;
+    *rest = target;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(LOCAL_FORMS); kind++)
+        if (g_str_has_prefix(target, LOCAL_FORMS[kind].scheme)) {
+            *rest += strlen(LOCAL_FORMS[kind].scheme);
+            return (SinkKind)kind;
+        }
+    return address_is_server(target) ? SINK_SERVER : target_is_http(target) ? SINK_HTTP : SINK_UNKNOWN;
+}
+
+static bool check_http_usage(const char *url, const SinkOptions *options, GError **error)
+{
+    const CodecChain *codecs = &options->codecs;
+    if (codecs->dense || codecs->count > 1 || (codecs->count == 1 && codecs->codecs[0] != CODEC_GZIP))
+        return fail(error, PIPE_ERROR_USAGE, "an HTTP target takes --compressor gzip, or none");
+    if (options->connect.trust_store && g_ascii_strncasecmp(url, "https:", strlen("https:")) != 0)
+        return fail(error, PIPE_ERROR_USAGE, "--trust-store is for https://, and http:// has no TLS");
+    return request_check_usage(url, &options->http, error) && text_sink_check_usage(options, error);
 }
 
 static bool check_server_usage(const char *target, const SinkOptions *options, GError **error)
@@ -42,42 +54,36 @@ static bool check_server_usage(const char *target, const SinkOptions *options, G
 
 bool sink_check_usage(const char *target, const SinkOptions *options, GError **error)
 {
-    const SinkKind *kind = find_kind(target);
+    const char *rest;
+    SinkKind kind = sink_kind_of(target, &rest);
     /* The text is not repeated, since a mistyped address may hold a password. */
-    if (!kind)
+    if (kind == SINK_UNKNOWN)
         return fail(error, PIPE_ERROR_USAGE,
                     "the target must be iotdb://HOST, iotdbs://HOST, http://URL, https://URL, tsfile:DIR, file:FILE, "
                     "exec:COMMAND or null:");
-    if (kind == &WEB)
-        return http_sink_check_usage(target, options, error);
+    if (kind == SINK_HTTP)
+        return check_http_usage(target, options, error);
     const HttpOptions *http = &options->http;
     if (http->header_file || http->token_file || http->proxy || http->proxy_password_file)
         return fail(error, PIPE_ERROR_USAGE, "headers, tokens and proxies are for http:// and https://");
-    if (kind->open != exec_sink_open && options->format >= SEND_JSONL)
+    if (kind != SINK_EXEC && options->format >= SEND_JSONL)
         return fail(error, PIPE_ERROR_USAGE, "--format jsonl, csv and line are for http://, https:// and exec:");
-    if (kind->open != exec_sink_open && options->text && !dump_options_check(options->text, "hybrid", error))
+    if (kind != SINK_EXEC && options->text && !dump_options_check(options->text, "hybrid", error))
         return false;
-    if (kind == &SERVER)
+    if (kind == SINK_SERVER)
         return check_server_usage(target, options, error);
 
-    if (!target[strlen(kind->scheme)] != !*kind->operand)
-        return fail(error, PIPE_ERROR_USAGE, "%s: write it as %s%s", target, kind->scheme, kind->operand);
-    if (kind->open == exec_sink_open)
-        return exec_sink_check_usage(target + strlen(kind->scheme), options, error);
-    if (kind->open == tsfile_sink_open && options->format == SEND_TABLET)
+    const LocalForm *form = &LOCAL_FORMS[kind];
+    if (!*rest != !*form->operand)
+        return fail(error, PIPE_ERROR_USAGE, "%s: write it as %s%s", target, form->scheme, form->operand);
+    if (kind == SINK_EXEC)
+        return exec_sink_check_usage(rest, options, error);
+    if (kind == SINK_TSFILE && options->format == SEND_TABLET)
         return fail(error, PIPE_ERROR_USAGE, "%s: only a server takes --format tablet", target);
-    if (kind->open == tsfile_sink_open && options->tsfile_version == 3 && options->rejects)
+    if (kind == SINK_TSFILE && options->tsfile_version == 3 && options->rejects)
         return fail(error, PIPE_ERROR_USAGE,
                     "%s: --rejects is for servers; leave out what version 3 cannot hold with --exclude-path", target);
     return true;
-}
-
-Sink *sink_open(const char *target, const SinkOptions *options, GError **error)
-{
-    if (!sink_check_usage(target, options, error))
-        return NULL;
-    const SinkKind *kind = find_kind(target);
-    return kind->open(target + strlen(kind->scheme), options, error);
 }
 
 void sink_free(Sink *sink)

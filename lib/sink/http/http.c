@@ -202,16 +202,6 @@ static bool prepare(Poster *self, const char *url, const SinkOptions *options, G
     return !options->connect.trust_store || set_trust(self, &options->connect, error);
 }
 
-bool http_sink_check_usage(const char *url, const SinkOptions *options, GError **error)
-{
-    const CodecChain *codecs = &options->codecs;
-    if (codecs->dense || codecs->count > 1 || (codecs->count == 1 && codecs->codecs[0] != CODEC_GZIP))
-        return fail(error, PIPE_ERROR_USAGE, "an HTTP target takes --compressor gzip, or none");
-    if (options->connect.trust_store && g_ascii_strncasecmp(url, "https:", strlen("https:")) != 0)
-        return fail(error, PIPE_ERROR_USAGE, "--trust-store is for https://, and http:// has no TLS");
-    return request_check_usage(url, &options->http, error) && text_sink_check_usage(options, error);
-}
-
 Sink *http_sink_open(const char *url, const SinkOptions *options, GError **error)
 {
     Poster *self = g_new(Poster, 1);
