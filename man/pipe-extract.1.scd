@@ -2,7 +2,7 @@ pipe-extract(1)
 
 # NAME
 
-pipe-extract - write the points of an IoTDB server or of TsFiles as a stream
+pipe-extract - write the points of an IoTDB server, of TsFiles or of CSV as a stream
 
 # SYNOPSIS
 
@@ -83,6 +83,11 @@ files are written too.
 
 A TsFile does not record the unit of its times, and a data directory only in
 its confignode folder. Give *--precision* unless it is milliseconds.
+
+## Text
+
+csv:_FILE_, csv:_DIR_ and csv:- read CSV in IoTDB's layouts or as people save it;
+see *tspipe-csv*(5). jsonl:_FILE_ reads a stream as text; see *tspipe-jsonl*(5).
 
 ## A server's own pipe
 
@@ -199,5 +204,4 @@ parallel 'pipe-extract iotdb://plant --shard {}/4 --checkpoint {}.db |
 # SEE ALSO
 
 *tspipe*(7), *pipe-send*(1), *pipe-filter*(1), *tspipe-checkpoint*(5),
-*tspipe-schema*(7),
-*tspipe-listen*(7)
+*tspipe-csv*(5), *tspipe-schema*(7), *tspipe-listen*(7)

@@ -25,10 +25,11 @@ static bool csv_look(Source *source, G_GNUC_UNUSED GError **error)
 {
     const CsvSource *self = (CsvSource *)source;
     const GPtrArray *piles = spool_piles(self->content.spool);
+    Selection whole = selection_unsharded(self->selection);
     for (size_t i = 0; i < piles->len && !source->matched; i++) {
         const Rows *shape = ((const Pile *)piles->pdata[i])->shape;
         for (size_t c = 0; c < shape->columns->len; c++)
-            source->matched |= selection_has_series(self->selection, shape->device, rows_column(shape, c)->name);
+            source->matched |= selection_has_series(&whole, shape->device, rows_column(shape, c)->name);
     }
     return true;
 }
@@ -151,6 +152,18 @@ static bool tell_of_repeats(const CsvSource *self, GError **error)
     return true;
 }
 
+static void select_changes(CsvSource *self)
+{
+    GPtrArray *all = self->content.changes;
+    self->source.changes = change_list_new();
+    for (size_t i = 0; i < all->len; i++) {
+        const Change *change = all->pdata[i];
+        if (change->device ? selection_reaches_device(self->selection, change->device)
+                           : selection_has_table(self->selection, change->database, change->table))
+            g_ptr_array_add(self->source.changes, g_steal_pointer(&all->pdata[i]));
+    }
+}
+
 static GStrv list_paths(const char *const *addresses, const SourceOptions *options, GError **error)
 {
     const char *unfit = options->following     ? "--follow does not apply to csv:, which is read once; run it again "
@@ -204,6 +217,7 @@ Source *csv_source_open(const char *const *addresses, const SourceOptions *optio
     self->aligned = reading.aligned;
     if (!csv_load((const char *const *)paths, &reading, &self->content, error) || !tell_of_repeats(self, error))
         return NULL;
+    select_changes(self);
     source->identity = make_identity(paths, &reading);
     source->precision = self->content.precision;
     source->partitioning = partitioning_default(source->precision);

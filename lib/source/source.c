@@ -78,5 +78,6 @@ void source_free(Source *source)
     g_free(source->cluster_id);
     g_strfreev(source->endpoints);
     g_ptr_array_unref(source->bad_files);
+    g_clear_pointer(&source->changes, g_ptr_array_unref);
     source->ops->free(source);
 }

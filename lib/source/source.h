@@ -107,6 +107,7 @@ struct Source {
     GStrv endpoints;  /* as connection_endpoint() names a server's nodes; NULL for files */
     Precision precision;
     Partitioning partitioning;
+    GPtrArray *changes; /* of Change, to go before the points, such as attribute values in a file; or NULL */
 
     /* Kept up by look() and the calls after it. */
     bool matched;         /* some series matches the selection's paths, whatever its times */

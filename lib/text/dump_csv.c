@@ -14,6 +14,8 @@ typedef struct {
     Spool *spool;
     bool following, warned;
 
+    GHashTable *attributes;
+    GHashTable *rowless; /* the keys of the devices whose attribute values no row has shown */
     GPtrArray *sheets;
     bool by_series;
     GString *header; /* the last one written; empty before the first */
@@ -61,6 +63,8 @@ static void write_header(CsvDump *dump, const Sheet *sheet)
         g_string_append(header, ",Device");
     for (size_t i = 0; i < model->tag_count; i++)
         append_heading(dump, header, model->tag_names[i], typed ? "TAG" : NULL);
+    for (size_t i = 0; i < sheet->attributes->len; i++)
+        append_heading(dump, header, sheet->attributes->pdata[i], typed ? "ATTRIBUTE" : NULL);
     for (size_t i = 0; i < sheet->columns->len; i++) {
         const SheetColumn *column = &g_array_index(sheet->columns, SheetColumn, i);
         append_heading(dump, header, column->name, typed ? type_name(column->type) : NULL);
@@ -115,17 +119,24 @@ static const char *find_tag(const Device *device, const char *name)
     return NULL;
 }
 
+static void append_label(const RowWriter *writer, const char *label)
+{
+    g_string_append_c(writer->device, ',');
+    if (label)
+        append_text(writer->dump, writer->device, bytes_of_string(label), true);
+}
+
 static void describe_device(const RowWriter *writer, const Device *device)
 {
     GString *cells = g_string_truncate(writer->device, 0);
     if (!device->table)
         append_heading(writer->dump, cells, device->name, NULL);
-    for (size_t i = 0; i < writer->sheet->model->tag_count; i++) {
-        g_string_append_c(cells, ',');
-        const char *tag = find_tag(device, writer->sheet->model->tag_names[i]);
-        if (tag)
-            append_text(writer->dump, cells, bytes_of_string(tag), true);
-    }
+    for (size_t i = 0; i < writer->sheet->model->tag_count; i++)
+        append_label(writer, find_tag(device, writer->sheet->model->tag_names[i]));
+    const Change *change = g_hash_table_lookup(writer->dump->attributes, device->key);
+    for (size_t i = 0; i < writer->sheet->attributes->len; i++)
+        append_label(writer, change ? pairs_find(change->attributes, writer->sheet->attributes->pdata[i]) : NULL);
+    g_hash_table_remove(writer->dump->rowless, device->key);
 }
 
 static bool write_sheet(CsvDump *dump, const Sheet *sheet, GError **error)
@@ -164,7 +175,8 @@ static bool write_held(CsvDump *dump, GError **error)
         sheets_deal(dump->sheets, piles, true);
     }
     for (size_t i = 0; i < dump->sheets->len; i++) {
-        const Sheet *sheet = dump->sheets->pdata[i];
+        Sheet *sheet = dump->sheets->pdata[i];
+        sheet_add_attributes(sheet, dump->attributes);
         if (sheet->piles->len > 0 && !write_sheet(dump, sheet, error))
             return false;
     }
@@ -180,6 +192,13 @@ static bool take(Dump *self, const Frame *frame, GError **error)
         dump->times.precision = frame->header->precision;
         dump->following = frame->header->following;
     }
+    if (frame->change && change_is_data(frame->change)) {
+        if (frame->change->device) {
+            attributes_take(dump->attributes, frame->change);
+            g_hash_table_add(dump->rowless, g_strdup(frame->change->device->key));
+        }
+        return true;
+    }
     if (frame->mark && dump->following)
         return write_held(dump, error);
     return dump_refuse_change(frame, "csv", error) && (!frame->points || spool_add(dump->spool, frame->points, error));
@@ -191,6 +210,10 @@ static bool finish(Dump *self, GError **error)
     bool written = write_held(dump, error);
     if (written && dump->header->len == 0)
         g_string_append(self->text, "Time,Device\n");
+    /* A later batch may yet have rows for them. */
+    if (written && self->fd >= 0 && g_hash_table_size(dump->rowless) > 0)
+        notice(NOTICE_WARNING, "devices whose attribute values are left out, since they have no rows: %u",
+               g_hash_table_size(dump->rowless));
     g_string_truncate(dump->header, 0);
     g_ptr_array_set_size(dump->sheets, 0);
     return written;
@@ -201,6 +224,8 @@ static void free_dump(Dump *self)
     CsvDump *dump = (CsvDump *)self;
     time_form_clear(&dump->times);
     spool_free(dump->spool);
+    g_hash_table_unref(dump->attributes);
+    g_hash_table_unref(dump->rowless);
     g_ptr_array_unref(dump->sheets);
     g_string_free(dump->header, true);
     g_free(dump);
@@ -213,6 +238,8 @@ Dump *dump_csv_new(const DumpOptions *options, GError **error)
         .dump = { .take = take, .finish = finish, .free = free_dump },
         .options = *options,
         .spool = spool_new(),
+        .attributes = attributes_new(),
+        .rowless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .sheets = sheets_new(),
         .by_series = options->layout == CSV_LAYOUT_SERIES,
         .header = g_string_new(NULL),

@@ -5,7 +5,7 @@
 
 typedef struct Sorter Sorter;
 
-/* Borrows the spool. No page will cross the border of a partition. */
+/* Borrows the spool, which others may use only after a flush. No page will cross the border of a partition. */
 Sorter *sorter_new(Spool *spool, Partitioning partitioning);
 void sorter_free(Sorter *sorter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sorter, sorter_free)

@@ -135,6 +135,14 @@ static bool connect_tracker(Tracker *tracker, StreamWriter *out, GError **error)
     }
 }
 
+static bool begin_stream(StreamWriter *out, const Header *header, const Source *source, GError **error)
+{
+    bool written = stream_write_header(out, header, error);
+    for (size_t i = 0; written && source->changes && i < source->changes->len; i++)
+        written = stream_write_change(out, source->changes->pdata[i], error);
+    return written;
+}
+
 static bool run_tracked(const ExtractOptions *options, Source *source, Header *header, StreamWriter *out,
                         GError **error)
 {
@@ -142,7 +150,7 @@ static bool run_tracked(const ExtractOptions *options, Source *source, Header *h
                                             : track_store_open_private(NULL, error);
     g_auto(Tracker) tracker = { 0 };
     if (!store || !tracker_init(&tracker, options, source, store, header->run, out, error) ||
-        !connect_tracker(&tracker, out, error) || !stream_write_header(out, header, error))
+        !connect_tracker(&tracker, out, error) || !begin_stream(out, header, source, error))
         return false;
     if (options->source.following)
         return follow(options, &tracker, source, error);
@@ -164,7 +172,7 @@ static bool run_untracked(const ExtractOptions *options, Source *source, const H
         return false;
     TimeRange range;
     return selection_range(options->source.selection, source->precision, &range, error) &&
-           stream_write_header(out, header, error) && look_once(options, source, mirror, error) &&
+           begin_stream(out, header, source, error) && look_once(options, source, mirror, error) &&
            (!(options->scopes & SCOPE_INSERT) || pass_run(source, range, out, error)) &&
            note_matched(options, source, mirror);
 }

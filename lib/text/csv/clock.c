@@ -37,18 +37,20 @@ static bool take_word(const char **next, const char *word)
     return found;
 }
 
-static void take_blanks(const char **next)
+static inline void take_blanks(const char **next)
 {
     while (take_byte(next, ' ') ||
            ((uint8_t) * *next >= 0x80 && (take_word(next, "\u202f") || take_word(next, "\u00a0"))))
         ;
 }
 
-static Part take_digits(const char **next, int most)
+static inline Part take_digits(const char **next, int most)
 {
     Part part = { 0 };
-    for (; part.digits < most && is_digit(**next); part.digits++)
-        part.value = part.value * 10 + (*(*next)++ - '0');
+    const char *digits = *next;
+    for (; part.digits < most && is_digit(digits[part.digits]); part.digits++)
+        part.value = part.value * 10 + (digits[part.digits] - '0');
+    *next = digits + part.digits;
     return part;
 }
 
@@ -73,8 +75,8 @@ static bool take_fraction(const char **next, CsvClock *clock)
     clock->billionths = part.value;
     for (int place = part.digits; place < 9; place++)
         clock->billionths *= 10;
-    while (take_byte(next, '0'))
-        ;
+    for (; is_digit(**next); ++*next)
+        clock->cut |= **next != '0';
     return part.digits > 0;
 }
 
@@ -103,6 +105,18 @@ static void add_order(CsvClock *clock, DateOrder order, Part year, Part month, P
         return;
     clock->orders |= 1U << order;
     clock->dates[order] = year.value * 10000 + month.value * 100 + day.value;
+}
+
+/* For a date that can be read in only one way, and so says nothing of the others in its file. */
+static bool allow_any_order(CsvClock *clock)
+{
+    if (clock->orders == 0)
+        return false;
+    int32_t date = clock->dates[__builtin_ctz(clock->orders)];
+    for (DateOrder order = 0; order < DATE_ORDERS; order++)
+        clock->dates[order] = date;
+    clock->orders = (1U << DATE_ORDERS) - 1;
+    return true;
 }
 
 static bool take_part(const char **next, Part *part)
@@ -152,14 +166,17 @@ static bool take_date(const char **next, CsvClock *clock)
         add_order(clock, DATE_ORDER_DMY, parts[2], parts[1], parts[0]);
         add_order(clock, DATE_ORDER_MDY, parts[2], parts[0], parts[1]);
     }
-    /* Such a date can be read in only one way, and says nothing of the others in its file. */
-    if (clock->orders && (parts[0].digits == 4 || month_is_named)) {
-        int32_t date = clock->dates[g_bit_nth_lsf(clock->orders, -1)];
-        for (DateOrder order = 0; order < DATE_ORDERS; order++)
-            clock->dates[order] = date;
-        clock->orders = (1U << DATE_ORDERS) - 1;
-    }
-    return clock->orders != 0;
+    return parts[0].digits == 4 || month_is_named ? allow_any_order(clock) : clock->orders != 0;
+}
+
+/* A short way for the commonest form. The caller has seen its hyphens. */
+static bool take_iso_date(const char *text, CsvClock *clock)
+{
+    const char *month = text + strlen("2024-"), *day = text + strlen("2024-01-");
+    Part parts[] = { take_digits(&text, 4), take_digits(&month, 2), take_digits(&day, 2) };
+    if (parts[0].digits + parts[1].digits + parts[2].digits == 8)
+        add_order(clock, DATE_ORDER_YMD, parts[0], parts[1], parts[2]);
+    return allow_any_order(clock);
 }
 
 static bool take_time_of_day(const char **next, CsvClock *clock)
@@ -209,10 +226,8 @@ static bool take_offset(const char **next, CsvClock *clock)
     return !**next || (clock->has_offset && **next == '[' && g_str_has_suffix(*next, "]"));
 }
 
-static bool scan_date(const char *next, CsvClock *clock)
+static bool scan_after_date(const char *next, CsvClock *clock)
 {
-    if (!take_date(&next, clock))
-        return false;
     if (!*next)
         return true;
     bool parted = take_byte(&next, 'T') || take_byte(&next, 't') || take_byte(&next, '_') || take_byte(&next, ',') ||
@@ -234,14 +249,13 @@ static bool scan_by_pattern(const char *next, const char *pattern, CsvClock *clo
     next = strptime(next, fraction ? fraction + 2 : pattern, &parts);
     if (!next || *next || parts.tm_year < -1900 || parts.tm_year > 9999 - 1900 || parts.tm_sec > 59)
         return false;
-    for (DateOrder order = 0; order < DATE_ORDERS; order++)
-        add_order(clock, order, (Part){ parts.tm_year + 1900, 4 }, (Part){ parts.tm_mon + 1, 2 },
-                  (Part){ parts.tm_mday, 2 });
+    add_order(clock, DATE_ORDER_YMD, (Part){ parts.tm_year + 1900, 4 }, (Part){ parts.tm_mon + 1, 2 },
+              (Part){ parts.tm_mday, 2 });
     clock->has_time_of_day = true;
     clock->second = (parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec;
     clock->has_offset = strstr(pattern, "%z") || strstr(pattern, "%s");
     clock->offset = (int32_t)parts.tm_gmtoff;
-    return clock->orders != 0;
+    return allow_any_order(clock);
 }
 
 bool csv_clock_scan(Bytes text, const char *pattern, CsvClock *clock)
@@ -251,13 +265,17 @@ bool csv_clock_scan(Bytes text, const char *pattern, CsvClock *clock)
         return false;
     memcpy(copy, text.data, text.size);
     copy[text.size] = '\0';
-    *clock = (CsvClock){ .is_number = !pattern };
+    *clock = (CsvClock){ 0 };
     if (pattern)
         return scan_by_pattern(copy, pattern, clock);
-    if (scan_number(copy, clock))
+    if (text.size >= strlen("2024-01-04") && copy[4] == '-' && copy[7] == '-' && take_iso_date(copy, clock))
+        return scan_after_date(copy + strlen("2024-01-04"), clock);
+    clock->is_number = scan_number(copy, clock);
+    if (clock->is_number)
         return true;
     *clock = (CsvClock){ 0 };
-    return scan_date(copy, clock);
+    const char *next = copy;
+    return take_date(&next, clock) && scan_after_date(next, clock);
 }
 
 bool csv_is_time_of_day(Bytes text)

@@ -19,6 +19,7 @@ typedef struct {
 
     int32_t billionths; /* of a second, or of the number's unit and with its sign */
     int places;         /* the digits that they were written with */
+    bool cut;           /* it had more, which are not all zeros */
 } CsvClock;
 
 /* By the forms that tspipe-csv(5) lists, or by a `pattern` of strptime() if that is not NULL. */

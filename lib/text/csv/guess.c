@@ -1,7 +1,6 @@
 #include "text/csv/guess.h"
 
 #include "text/csv/clock.h"
-#include "text/csv/numeral.h"
 
 #include <inttypes.h>
 
@@ -18,12 +17,6 @@ void guess_clear(Guess *guess)
     spot_clear(&guess->ambiguous);
 }
 
-bool guess_is_null(Bytes text)
-{
-    static const char *const words[] = { "null", "na", "n/a", "#n/a", "none", "-", "--", "\\N", NULL };
-    return csv_is_any_word(text, words);
-}
-
 static void note_numeral(Guess *guess, DecimalMark mark, const Numeral *numeral, const Spot *cell)
 {
     Reading *reading = &guess->readings[mark];
@@ -38,14 +31,14 @@ static void note_numeral(Guess *guess, DecimalMark mark, const Numeral *numeral,
 
 static bool observe_number(Guess *guess, const Spot *cell, char delimiter)
 {
-    /* Once a mark is proven, or while numbers have none, the other is tried only where this one fails. */
+    /* Once a mark is proven, the other is tried only where this one fails. */
     DecimalMark mark = guess->readings[DECIMAL_COMMA].proof.line > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
     DecimalMark other_mark = mark == DECIMAL_POINT ? DECIMAL_COMMA : DECIMAL_POINT;
     Numeral numeral, other;
     bool fits = numeral_parse(cell->text, mark, &numeral);
     if (fits)
         note_numeral(guess, mark, &numeral, cell);
-    if (fits && (guess->readings[mark].proof.line > 0 || (cell->text.size < 5 && !numeral.fractional)))
+    if (fits && guess->readings[mark].proof.line > 0)
         return true;
 
     bool other_fits = numeral_parse(cell->text, other_mark, &other);

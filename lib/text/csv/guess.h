@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/types.h"
-#include "text/csv/options.h"
+#include "text/csv/numeral.h"
 #include "text/csv/spot.h"
 
 /* What the numbers of a column are like if one mark is the decimal mark. */
@@ -28,7 +28,32 @@ typedef struct {
 void guess_clear(Guess *guess);
 
 /* Whether it stands for no value in a column that is not text: NULL, NA, - and the like. */
-bool guess_is_null(Bytes text);
+static inline bool guess_is_null(Bytes text)
+{
+    static const char *const words[] = { "null", "na", "n/a", "#n/a", "none", "-", "--", "\\N", NULL };
+    return text.size > 0 && text.size <= strlen("null") && !g_ascii_isdigit(text.data[text.size - 1]) &&
+           csv_is_any_word(text, words);
+}
+
+/* Whether more cells could still change anything. */
+static inline bool guess_is_open(const Guess *guess)
+{
+    return !guess->known || (type_is_number(guess->type) && guess->readings[DECIMAL_POINT].proof.line == 0);
+}
+
+/* Counts a cell without quotes if it is a number that tells nothing new. */
+static inline bool guess_count_ordinary(Guess *guess, Bytes text)
+{
+    DecimalMark mark = guess->readings[DECIMAL_COMMA].proof.line > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+    const Reading *reading = &guess->readings[mark];
+    ShortNumeral numeral;
+    if (!numeral_scan_short(text, mark, &numeral) ||
+        (numeral.places > 0 && (reading->proof.line == 0 || reading->fractional.line == 0)))
+        return false;
+    guess->numbers++;
+    guess->bare++;
+    return true;
+}
 
 /* `cell` is trimmed. `native` says that the file is in a layout of IoTDB's, which quotes all text. */
 void guess_observe(Guess *guess, const Spot *cell, bool marked, bool native, char delimiter);

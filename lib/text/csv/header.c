@@ -97,8 +97,11 @@ static Spot spot_of(const Parser *parser, size_t index)
 /* "temp(FLOAT)" has a type, but "temp (C)" has not. */
 static void split_heading(CsvColumn *column, bool of_table)
 {
-    const char *open = g_str_has_suffix(column->heading, ")") ? strrchr(column->heading, '(') : NULL;
-    g_autofree char *word = open ? g_strstrip(g_strndup(open + 1, strlen(open) - 2)) : g_strdup("");
+    bool wide = g_str_has_suffix(column->heading, "）");
+    const char *open =
+        wide || g_str_has_suffix(column->heading, ")") ? g_strrstr(column->heading, wide ? "（" : "(") : NULL;
+    size_t bracket = wide ? strlen("（") : 1;
+    g_autofree char *word = open ? g_strstrip(g_strndup(open + bracket, strlen(open) - 2 * bracket)) : g_strdup("");
     column->typed = type_parse(word, &column->type);
     column->role = !of_table                                    ? CSV_VALUE
                    : g_ascii_strcasecmp(word, "TAG") == 0       ? CSV_TAG
@@ -161,12 +164,9 @@ static bool has_points_layout(const CsvHeader *header)
 {
     static const char *const names[] = { "series", "time", "type", "value" };
     unsigned found = 0;
-    for (size_t i = 0; i < header->count; i++) {
-        size_t n = 0;
-        while (n < G_N_ELEMENTS(names) && g_ascii_strcasecmp(header->columns[i].heading, names[n]) != 0)
-            n++;
-        found |= n < G_N_ELEMENTS(names) || header->columns[i].role != CSV_UNNAMED ? 1U << n : 0;
-    }
+    for (size_t i = 0; i < header->count; i++)
+        for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
+            found |= (unsigned)(g_ascii_strcasecmp(header->columns[i].heading, names[n]) == 0) << n;
     return found == (1U << G_N_ELEMENTS(names)) - 1;
 }
 
@@ -213,13 +213,16 @@ static bool name_series(const Parser *parser, size_t index, GError **error)
         return (column->device = csv_read_series(&spot, typed, &column->name, error)) != NULL;
     }
     column->name = path_spell_node(typed);
+    if (header->series != CSV_NO_COLUMN && g_ascii_strcasecmp(typed, "value") != 0)
+        return fail_at(&spot, error, "has no place beside series, time, type and value; see --ignore-column");
     if (header->device != CSV_NO_COLUMN || header->series != CSV_NO_COLUMN)
         return true;
     if (header->prefix)
         return (column->device = csv_read_device(&spot, header->prefix, NULL, error)) != NULL;
     g_autofree char *excerpt = csv_excerpt(spot.text);
     return fail(error, PIPE_ERROR_USAGE,
-                "%s: line %" PRIu64 ": the column '%s' is not a path from root; give --device PATH, or --table NAME",
+                "%s: line %" PRIu64
+                ": the column '%s' is not a path from root; give --device PATH or --table NAME, or --ignore-column",
                 spot.file, spot.line, excerpt);
 }
 

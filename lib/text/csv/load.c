@@ -102,8 +102,7 @@ static bool put_value(Loader *loader, const CsvWalk *walk, size_t index, DataTyp
     Spot cell = csv_walk_spot(walk, index);
     if (type == TYPE_TEXT || type == TYPE_STRING)
         return put_text(loader, walk, &cell, to, error);
-    if (cell.text.size == 0 || csv_walk_is_empty(walk, &cell) ||
-        (!g_ascii_isdigit(cell.text.data[cell.text.size - 1]) && guess_is_null(cell.text)))
+    if (cell.text.size == 0 || csv_walk_is_empty(walk, &cell) || guess_is_null(cell.text))
         return true;
     Cell value;
     return read_value(loader, &cell, type, walk->header->columns[index].guess->mark, &value, error) &&
@@ -175,7 +174,8 @@ static bool load_points(CsvWalk *walk, const GPtrArray *files, Timing *timing, C
     g_autoptr(GByteArray) blob = g_byte_array_sized_new(1);
     Loader loader = { .timing = timing, .sorter = sorter, .last_time = INT64_MIN, .blob = blob };
     owners_init(&loader.owners, sorter, walk->options->aligned);
-    bool loaded = csv_walk(walk, files, bind_columns, load_row, &loader, error) && sorter_flush(sorter, error);
+    bool loaded = csv_walk(walk, files, bind_columns, load_row, &loader, error) && sorter_flush(sorter, error) &&
+                  owners_list_attributes(&loader.owners, content->changes, error);
     content->precision = timing->precision;
     content->points = sorter_count(sorter);
     owners_clear(&loader.owners);
@@ -184,7 +184,7 @@ static bool load_points(CsvWalk *walk, const GPtrArray *files, Timing *timing, C
 
 bool csv_load(const char *const *paths, const CsvOptions *options, CsvContent *content, GError **error)
 {
-    *content = (CsvContent){ .spool = spool_new() };
+    *content = (CsvContent){ .spool = spool_new(), .changes = change_list_new() };
     g_autoptr(GPtrArray) files = csv_options_check(options, error) ? csv_files_list(paths, error) : NULL;
     if (!files)
         return false;
@@ -200,4 +200,5 @@ bool csv_load(const char *const *paths, const CsvOptions *options, CsvContent *c
 void csv_content_clear(CsvContent *content)
 {
     g_clear_pointer(&content->spool, spool_free);
+    g_clear_pointer(&content->changes, g_ptr_array_unref);
 }

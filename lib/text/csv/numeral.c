@@ -1,9 +1,9 @@
 #include "text/csv/numeral.h"
 
+#include "model/types.h"
 #include "text/csv/records.h"
 #include "text/number.h"
 
-#include <float.h>
 #include <math.h>
 
 #define MOST_DIGITS 400 /* the largest DOUBLE, written out, has 309 */
@@ -17,47 +17,32 @@ typedef struct {
     bool negative;
 } Decimal;
 
-static const double powers_of_ten[] = { 1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
-
 static bool is_digit(uint8_t byte)
 {
     return (uint8_t)(byte - '0') <= 9;
 }
 
-/* Nearly all numbers are a few digits with at most a mark. Both they and the power of ten are exact as doubles, so one
- * division rounds correctly. */
-static bool parse_short(Bytes text, uint8_t mark, Numeral *numeral)
+/* Both the digits and the power of ten are exact as doubles, so one division rounds correctly. */
+static bool parse_short(Bytes text, DecimalMark mark, Numeral *numeral)
 {
-    bool negative = text.data[0] == '-';
-    const uint8_t *first = text.data + negative, *end = text.data + text.size, *next = first;
-    if (end - first > DBL_DIG)
+    static const double powers_of_ten[] = {
+        1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14
+    };
+    ShortNumeral plain;
+    if (!numeral_scan_short(text, mark, &plain))
         return false;
-    int64_t digits = 0;
-    for (; next < end && is_digit(*next); next++)
-        digits = digits * 10 + (*next - '0');
-    const uint8_t *point = next;
-    int64_t integer = digits;
-    if (next < end && *next == mark)
-        for (next++; next < end && is_digit(*next); next++)
-            digits = digits * 10 + (*next - '0');
-    if (next != end || point == first)
-        return false;
-
-    double power = powers_of_ten[point < end ? end - point - 1 : 0], size = (double)digits / power;
+    double value = (double)plain.digits / powers_of_ten[plain.places];
+    value = text.data[0] == '-' ? -value : value;
     /* Rounding twice goes wrong only from a double that lies just between two floats. */
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    if ((bits & 0x1fffffff) == 0x10000000)
+    if ((cell_from_double(value) & 0x1fffffff) == 0x10000000)
         return false;
     *numeral = (Numeral){
-        .value = negative ? -size : size,
-        .single = (float)(negative ? -size : size),
-        .integer = negative ? -integer : integer,
-        .whole = (double)integer * power == (double)digits,
-        .fractional = point < end,
+        .value = value,
+        .single = (float)value,
+        .integer = (int64_t)value,
+        .whole = (double)(int64_t)value == value,
+        .fractional = plain.places > 0,
         .exact = true,
-        .padded = first[0] == '0' && point - first > 1,
     };
     return true;
 }
@@ -143,7 +128,7 @@ static void evaluate(Decimal *decimal, Numeral *numeral)
     }
 }
 
-static bool parse_any(Bytes rest, DecimalMark mark, Numeral *numeral)
+G_GNUC_NO_INLINE static bool parse_any(Bytes rest, DecimalMark mark, Numeral *numeral)
 {
     Decimal decimal;
     decimal.count = 0;
@@ -174,6 +159,5 @@ static bool parse_any(Bytes rest, DecimalMark mark, Numeral *numeral)
 
 bool numeral_parse(Bytes text, DecimalMark mark, Numeral *numeral)
 {
-    return text.size > 0 &&
-           (parse_short(text, mark == DECIMAL_POINT ? '.' : ',', numeral) || parse_any(text, mark, numeral));
+    return text.size > 0 && (parse_short(text, mark, numeral) || parse_any(text, mark, numeral));
 }

@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 #include "text/csv/options.h"
 
+#include <float.h>
+
 typedef struct {
     double value;
     float single;    /* rounded once, from the digits; infinite if they are past its range */
@@ -17,3 +19,29 @@ typedef struct {
 
 /* The other mark, an apostrophe or a blank may group the digits before `mark` in threes. */
 bool numeral_parse(Bytes text, DecimalMark mark, Numeral *numeral);
+
+typedef struct {
+    int64_t digits; /* without the sign */
+    size_t places;
+} ShortNumeral;
+
+/* Takes only the form that nearly all numbers have: a few digits, with no leading zero and at most a minus and a mark
+ * between two of them. */
+static inline bool numeral_scan_short(Bytes text, DecimalMark mark, ShortNumeral *numeral)
+{
+    size_t first = text.size > 0 && text.data[0] == '-', others = 0, last_other = 0;
+    if (text.size == first || text.size > DBL_DIG)
+        return false;
+    int64_t digits = 0;
+    for (size_t i = first; i < text.size; i++) {
+        uint8_t digit = text.data[i] - '0';
+        digits = digit <= 9 ? digits * 10 + digit : digits;
+        last_other = digit <= 9 ? last_other : i;
+        others += digit > 9;
+    }
+    size_t point = others ? last_other : text.size;
+    *numeral = (ShortNumeral){ digits, others ? text.size - 1 - point : 0 };
+    return (others == 0 || (others == 1 && text.data[point] == (mark == DECIMAL_POINT ? '.' : ',') && point > first &&
+                            numeral->places > 0)) &&
+           (text.data[first] != '0' || point == first + 1);
+}

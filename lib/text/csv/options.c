@@ -23,8 +23,8 @@ const Option csv_options[] = {
     { "time-column", OPTION_TEXT, offsetof(CsvOptions, time_column), "COLUMN",
       .help = "The column of times. Default: one with a name such as time, timestamp or date." },
     { "time-unit", OPTION_CHOICE, offsetof(CsvOptions, time_unit), TIME_UNIT_WORDS,
-      .help = "The unit of times that are numbers. Default: --precision, else the one that puts them all between 1990 "
-              "and 2100." },
+      .help = "The unit of times that are numbers; excel is a spreadsheet's days. Default: --precision, else the one "
+              "that puts them all between 1990 and 2100." },
     { "time-format", OPTION_TEXT, offsetof(CsvOptions, time_format), "PATTERN",
       .help = "Read times by a pattern of strptime(3), in which %f is a fraction of a second." },
     { "date-order", OPTION_CHOICE, offsetof(CsvOptions, date_order), DATE_ORDER_WORDS,

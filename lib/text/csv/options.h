@@ -29,7 +29,8 @@ typedef enum {
 #define DATE_ORDER_WORDS "ymd|dmy|mdy"
 #define DECIMAL_WORDS "point|comma"
 #define TWICE_WORDS "earlier|later|in-order"
-#define TIME_UNIT_WORDS "s|ms|us|ns"
+#define TIME_UNIT_WORDS "s|ms|us|ns|excel"
+#define TIME_UNIT_EXCEL 4
 
 typedef struct {
     const char *device, *device_column, *table;

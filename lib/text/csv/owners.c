@@ -1,5 +1,6 @@
 #include "text/csv/owners.h"
 
+#include "model/table_change.h"
 #include "text/csv/names.h"
 
 static void owner_free(gpointer data)
@@ -178,5 +179,51 @@ bool owner_take_attribute(Owner *owner, const CsvWalk *walk, size_t index, GErro
         g_ptr_array_remove_range(pairs, place, 2);
     g_ptr_array_add(pairs, g_strdup(name));
     g_ptr_array_add(pairs, value);
+    return true;
+}
+
+static void ensure_column(Change *table, char *name, ColumnRole role)
+{
+    if (!table_columns_find(table->columns, name))
+        change_add_column(table, (TableColumn){ name, role, TYPE_STRING, NULL });
+}
+
+static Change *ensure_table(GHashTable *tables, const Device *device, GPtrArray *changes)
+{
+    g_autofree char *name = table_describe(device->database, device->table);
+    Change *table = g_hash_table_lookup(tables, name);
+    if (!table) {
+        table = table_change_new(CHANGE_TABLE, device->database, device->table);
+        table->implied = true;
+        g_ptr_array_insert(changes, (gint)g_hash_table_size(tables), table);
+        g_hash_table_insert(tables, g_steal_pointer(&name), table);
+    }
+    for (size_t i = 0; i < device->tag_count; i++)
+        ensure_column(table, device->tag_names[i], COLUMN_TAG);
+    return table;
+}
+
+bool owners_list_attributes(const Owners *owners, GPtrArray *changes, GError **error)
+{
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < owners->all->len; i++) {
+        const Owner *owner = owners->all->pdata[i];
+        if (!owner->attributes)
+            continue;
+        if (!owner->device->database)
+            return fail(error, PIPE_ERROR_USAGE, "table %s has attribute values, which need --database",
+                        owner->device->table);
+        Change *table = ensure_table(tables, owner->device, changes), *change = device_change_new(owner->device, NULL);
+        for (size_t pair = 0; pair < owner->attributes->len; pair += 2)
+            ensure_column(table, owner->attributes->pdata[pair], COLUMN_ATTRIBUTE);
+        change->attributes = g_strdupv((GStrv)owner->attributes->pdata);
+        g_ptr_array_add(changes, change);
+    }
+    for (size_t i = 0; i < changes->len; i++) {
+        const char *fault = change_fault(changes->pdata[i]);
+        g_autofree char *item = fault ? change_describe(changes->pdata[i]) : NULL;
+        if (fault)
+            return fail(error, PIPE_ERROR_DATA, "the %s cannot be sent: %s", item, fault);
+    }
     return true;
 }

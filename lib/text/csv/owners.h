@@ -36,3 +36,6 @@ Owner *owners_of_row(Owners *owners, const CsvWalk *walk, GError **error);
 
 /* Keeps the row's cell as the value of that attribute. */
 bool owner_take_attribute(Owner *owner, const CsvWalk *walk, size_t index, GError **error);
+
+/* Adds to a change list what a target needs to take the attribute values. */
+bool owners_list_attributes(const Owners *owners, GPtrArray *changes, GError **error);

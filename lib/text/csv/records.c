@@ -9,9 +9,10 @@
 #define FIRST_READ_BYTES (16 * KIB)
 #define READ_BYTES (256 * KIB)
 #define EXCERPT_CHARACTERS 40
+#define WORD_BYTES sizeof(uint64_t)
 #define BOM "\xef\xbb\xbf"
 
-/* The buffer always ends in a line feed that is not part of the file, so that no loop needs a second test. */
+/* The buffer always ends in line feeds that are not part of the file, so that no loop needs a second test. */
 typedef struct {
     const uint8_t *next, *end;
     uint8_t delimiter;
@@ -22,7 +23,8 @@ typedef struct {
 void csv_records_init(CsvRecords *records, int fd, const char *name, uint64_t size, CsvDialect dialect, CsvPlace place)
 {
     *records = (CsvRecords){ .dialect = dialect, .next = place, .fd = fd, .name = name, .size = size };
-    records->buffer = g_memdup2("\n", 1);
+    records->buffer = g_malloc(WORD_BYTES);
+    memset(records->buffer, '\n', WORD_BYTES);
 }
 
 void csv_records_clear(CsvRecords *records)
@@ -103,7 +105,29 @@ static void scan_iotdb(Scan *scan, const uint8_t *first, CsvCell *cell)
         scan->fault = "a quote is not closed in its line";
 }
 
-static inline void scan_cell(Scan *scan, CsvQuoting quoting, CsvCell *cell)
+/* The lowest byte of the result that is not zero is the first that equals `byte`. */
+static inline uint64_t mark_equal_bytes(uint64_t word, uint8_t byte)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    word ^= ones * byte;
+    return (word - ones) & ~word & ones << 7;
+}
+
+/* Most cells end within a word, so this spares the branch on each byte that the processor would guess wrong. */
+static inline const uint8_t *find_cell_end(const uint8_t *next, uint8_t delimiter)
+{
+    for (;; next += WORD_BYTES) {
+        uint64_t word;
+        memcpy(&word, next, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        uint64_t marks =
+            mark_equal_bytes(word, delimiter) | mark_equal_bytes(word, '\n') | mark_equal_bytes(word, '\r');
+        if (marks)
+            return next + __builtin_ctzll(marks) / 8;
+    }
+}
+
+static void scan_cell(Scan *scan, CsvQuoting quoting, CsvCell *cell)
 {
     const uint8_t *next = skip_blanks(scan, scan->next);
     *cell = (CsvCell){ 0 };
@@ -112,25 +136,41 @@ static inline void scan_cell(Scan *scan, CsvQuoting quoting, CsvCell *cell)
     } else if (*next == '"') {
         scan_rfc4180_quoted(scan, next + 1, cell);
     } else {
-        while (!ends_cell(scan, *next))
-            next++;
+        next = find_cell_end(next, scan->delimiter);
         cell->text = (Bytes){ scan->next, (size_t)(next - scan->next) };
         scan->next = next;
     }
 }
 
-static void scan_record(CsvRecords *records, Scan *scan)
+/* Returns whether any cell has escapes. */
+static bool scan_record(CsvRecords *records, Scan *scan)
 {
     if ((size_t)(scan->end - scan->next) >= strlen(BOM) && memcmp(scan->next, BOM, strlen(BOM)) == 0)
         scan->next += strlen(BOM);
-    for (records->count = 0;; scan->next++) {
-        if (records->count == records->cell_capacity) {
+    const uint8_t delimiter = scan->delimiter, *next = scan->next;
+    const CsvQuoting quoting = records->dialect.quoting;
+    bool escaped = false;
+    for (size_t count = 0;; next++) {
+        if (count == records->cell_capacity) {
             records->cell_capacity = MAX(2 * records->cell_capacity, 64);
             records->cells = g_renew(CsvCell, records->cells, records->cell_capacity);
         }
-        scan_cell(scan, records->dialect.quoting, &records->cells[records->count++]);
-        if (scan->fault || *scan->next != scan->delimiter || records->count > LIMIT_LINE_ITEMS)
-            return;
+        CsvCell *cell = &records->cells[count++];
+        if (quoting == CSV_QUOTING_RFC4180 && *next > '"') { /* neither a blank nor a quote */
+            const uint8_t *end = find_cell_end(next, delimiter);
+            *cell = (CsvCell){ .text = { next, (size_t)(end - next) } };
+            next = end;
+        } else {
+            scan->next = next;
+            scan_cell(scan, quoting, cell);
+            next = scan->next;
+            escaped |= cell->escaped;
+        }
+        if (*next != delimiter || scan->fault || count > LIMIT_LINE_ITEMS) {
+            records->count = count;
+            scan->next = next;
+            return escaped;
+        }
     }
 }
 
@@ -176,12 +216,12 @@ static bool fill(CsvRecords *records, GError **error)
     memmove(records->buffer, records->buffer + records->start, held);
     if (records->capacity < READ_BYTES || held > records->capacity / 2) {
         records->capacity = CLAMP(2 * records->capacity, FIRST_READ_BYTES, LIMIT_LINE_BYTES + 2);
-        records->buffer = g_realloc(records->buffer, records->capacity + 1);
+        records->buffer = g_realloc(records->buffer, records->capacity + WORD_BYTES);
     }
     size_t size = MIN(records->capacity - held, unread_bytes(records));
     records->start = 0;
     records->end = held + size;
-    records->buffer[records->end] = '\n';
+    memset(records->buffer + records->end, '\n', WORD_BYTES);
     return stop_check(error) &&
            io_read_at(records->fd, records->name, records->buffer + held, size, records->next.offset + held, error);
 }
@@ -216,10 +256,11 @@ bool csv_records_next(CsvRecords *records, GError **error)
         return true;
 
     Scan scan;
+    bool escaped;
     for (;;) {
         scan = (Scan){ records->buffer + records->start, records->buffer + records->end,
                        (uint8_t)records->dialect.delimiter, 0, NULL };
-        scan_record(records, &scan);
+        escaped = scan_record(records, &scan);
         if (scan.end - scan.next > 1 || unread_bytes(records) == 0) /* a CR may have an LF after it */
             break;
         if (!fill(records, error))
@@ -234,7 +275,7 @@ bool csv_records_next(CsvRecords *records, GError **error)
                     records->line, LIMIT_LINE_ITEMS);
 
     pass_line_end(records, scan.next, scan.lines + 1);
-    for (CsvCell *cell = records->cells; cell < records->cells + records->count; cell++)
+    for (CsvCell *cell = records->cells; escaped && cell < records->cells + records->count; cell++)
         if (cell->escaped)
             unescape(&records->dialect, cell);
     return true;

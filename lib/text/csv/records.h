@@ -65,7 +65,8 @@ static inline Bytes csv_trim(Bytes text)
 /* Whether it is this word, in any case. */
 static inline bool csv_is_word(Bytes text, const char *word)
 {
-    return text.size == strlen(word) && g_ascii_strncasecmp((const char *)text.data, word, text.size) == 0;
+    return text.size == strlen(word) && (memcmp(text.data, word, text.size) == 0 ||
+                                         g_ascii_strncasecmp((const char *)text.data, word, text.size) == 0);
 }
 
 /* Whether it is one of a list of words that ends with NULL, in any case. */

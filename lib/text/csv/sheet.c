@@ -1,5 +1,7 @@
 #include "text/csv/sheet.h"
 
+#include "base/strings.h"
+
 static void sheet_free(gpointer data)
 {
     Sheet *sheet = data;
@@ -7,6 +9,7 @@ static void sheet_free(gpointer data)
         g_free(g_array_index(sheet->columns, SheetColumn, i).name);
     g_array_unref(sheet->columns);
     g_ptr_array_unref(sheet->piles);
+    g_ptr_array_unref(sheet->attributes);
     device_unref(sheet->model);
     g_free(sheet);
 }
@@ -30,8 +33,12 @@ static Sheet *ensure_sheet(GPtrArray *sheets, const Device *device, bool by_seri
     while (place < sheets->len && compare_homes(((Sheet *)sheets->pdata[place])->model, device) < 0)
         place++;
     if (place == sheets->len || compare_homes(((Sheet *)sheets->pdata[place])->model, device) != 0) {
-        Sheet fresh = { device_ref(device), g_ptr_array_new(), by_series && !device->table, false,
-                        g_array_new(false, false, sizeof(SheetColumn)) };
+        Sheet fresh = { device_ref(device),
+                        g_ptr_array_new(),
+                        by_series && !device->table,
+                        false,
+                        g_array_new(false, false, sizeof(SheetColumn)),
+                        g_ptr_array_new_with_free_func(g_free) };
         g_ptr_array_insert(sheets, (gint)place, g_memdup2(&fresh, sizeof fresh));
     }
     Sheet *sheet = sheets->pdata[place];
@@ -87,6 +94,39 @@ void sheets_deal(GPtrArray *sheets, const GPtrArray *piles, bool by_series)
     }
     for (size_t i = 0; i < sheets->len; i++)
         drop_repeats(sheets->pdata[i]);
+}
+
+GHashTable *attributes_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)change_free);
+}
+
+void attributes_take(GHashTable *attributes, const Change *change)
+{
+    const Change *old = g_hash_table_lookup(attributes, change->device->key);
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    if (change->attributes)
+        g_strv_builder_addv(pairs, (const char **)change->attributes);
+    for (GStrv pair = old ? old->attributes : NULL; pair && *pair; pair += 2)
+        if (!pairs_find(change->attributes, pair[0]) &&
+            !(change->removed && g_strv_contains((const char *const *)change->removed, pair[0])))
+            g_strv_builder_add_many(pairs, pair[0], pair[1], NULL);
+    Change *merged = change_copy(change);
+    g_strfreev(merged->attributes);
+    merged->attributes = g_strv_builder_end(pairs);
+    g_hash_table_replace(attributes, merged->device->key, merged);
+}
+
+void sheet_add_attributes(Sheet *sheet, GHashTable *attributes)
+{
+    for (size_t i = 0; i < sheet->piles->len; i++) {
+        const Change *change =
+            g_hash_table_lookup(attributes, ((const Pile *)sheet->piles->pdata[i])->shape->device->key);
+        for (GStrv pair = change ? change->attributes : NULL; pair && *pair; pair += 2)
+            if (!g_ptr_array_find_with_equal_func(sheet->attributes, *pair, g_str_equal, NULL))
+                g_ptr_array_add(sheet->attributes, g_strdup(*pair));
+    }
+    g_ptr_array_sort(sheet->attributes, strings_compare);
 }
 
 size_t sheet_find(const Sheet *sheet, const char *name, DataType type)

@@ -72,7 +72,9 @@ static bool observe_row(CsvWalk *walk, void *context, GError **error)
     bool exported = header->native || header->table;
     for (size_t i = 0; i < header->needed && type_is_number(row_type); i++) {
         Guess *guess = header->columns[i].guess;
-        if (!guess || (guess->known && !type_is_number(guess->type)))
+        const CsvCell *raw = &walk->records.cells[i];
+        if (!guess || !guess_is_open(guess) ||
+            (!raw->quoted && !walk->options->nulls && guess_count_ordinary(guess, raw->text)))
             continue;
         Spot cell = csv_walk_spot(walk, i);
         if (!csv_walk_is_empty(walk, &cell))

@@ -34,10 +34,38 @@ void timing_clear(Timing *timing)
         spot_clear(&timing->differing[order]);
 }
 
+/* A spreadsheet counts local days from the end of 1899, and keeps no more than milliseconds. */
+static bool date_of_serial(CsvClock *clock)
+{
+    enum {
+        MS_PER_DAY = 86400000,
+        JULIAN_DAY_OF_SERIAL_0 = 693594,
+        FIRST_TRUE_SERIAL = 61, /* 1900 is counted as a leap year */
+        LAST_SERIAL = 2958464
+    };
+    if (clock->number < FIRST_TRUE_SERIAL || clock->number > LAST_SERIAL)
+        return false;
+    int64_t ms = ((int64_t)clock->billionths * MS_PER_DAY + NS_PER_SECOND / 2) / NS_PER_SECOND;
+    GDate day;
+    g_date_clear(&day, 1);
+    g_date_set_julian(&day, (guint32)(JULIAN_DAY_OF_SERIAL_0 + clock->number));
+    int32_t date = g_date_get_year(&day) * 10000 + (int)g_date_get_month(&day) * 100 + g_date_get_day(&day);
+    *clock = (CsvClock){ .orders = ALL_ORDERS,
+                         .dates = { date, date, date },
+                         .has_time_of_day = true,
+                         .second = (int32_t)(ms / 1000),
+                         .billionths = (int32_t)(ms % 1000) * NS_PER_MS,
+                         .places = 3 };
+    return true;
+}
+
 static bool scan(const Timing *timing, const Spot *cell, CsvClock *clock, GError **error)
 {
     const char *pattern = timing->options->time_format;
-    if (csv_clock_scan(cell->text, pattern, clock))
+    bool scanned = csv_clock_scan(cell->text, pattern, clock);
+    if (scanned && clock->is_number && timing->options->time_unit == TIME_UNIT_EXCEL)
+        return date_of_serial(clock) || fail_at(cell, error, "is not a spreadsheet's number for a date after 1900");
+    if (scanned)
         return true;
     if (cell->text.size == 0)
         return fail_at(cell, error, "is empty, but its row has values and so needs a time");
@@ -65,6 +93,9 @@ static bool observe_order(Timing *timing, const Spot *cell, const CsvClock *cloc
         spot_keep(&timing->narrowing, cell);
     }
     timing->orders = left;
+    if (clock->dates[DATE_ORDER_YMD] == clock->dates[DATE_ORDER_DMY] &&
+        clock->dates[DATE_ORDER_YMD] == clock->dates[DATE_ORDER_MDY])
+        return true;
     for (DateOrder order = 0; order < DATE_ORDERS; order++) {
         DateOrder one = (order + 1) % DATE_ORDERS, other = (order + 2) % DATE_ORDERS;
         if (clock->dates[one] == clock->dates[other])
@@ -149,11 +180,12 @@ bool timing_settle(Timing *timing, GError **error)
     if (!settle_order(timing, error))
         return false;
     timing->precision = options->precision ? options->precision : precision_of_places(timing->date_places);
-    timing->unit_ns = options->time_unit >= 0 ? units_ns[options->time_unit] : tick_ns(timing->precision);
+    bool unit_given = options->time_unit >= 0 && options->time_unit != TIME_UNIT_EXCEL;
+    timing->unit_ns = unit_given ? units_ns[options->time_unit] : tick_ns(timing->precision);
     if (timing->first_number.line == 0 || options->precision)
         return true;
 
-    if (options->time_unit < 0) {
+    if (!unit_given) {
         int64_t likely = likely_unit_ns(timing->numbers);
         /* IoTDB's numbers are in the precision of some server, as those of a bare TsFile are; never in seconds. */
         bool as_stored = !timing->foreign && timing->number_places == 0;
@@ -163,8 +195,8 @@ bool timing_settle(Timing *timing, GError **error)
         }
         if (!likely || (as_stored && likely == NS_PER_SECOND))
             return fail_at(&timing->first_number, error,
-                           "is a time in an ambiguous unit; give --time-unit s, ms, us or ns, or for the digits of a "
-                           "date --time-format");
+                           "is a time in an ambiguous unit; give --time-unit s, ms, us, ns or excel, or for the digits "
+                           "of a date --time-format");
         timing->unit_ns = likely;
     }
     int places = timing->number_places;
@@ -201,6 +233,10 @@ static bool scale(const Timing *timing, const Spot *cell, int64_t units, int64_t
                   int64_t *time, GError **error)
 {
     int64_t tick = tick_ns(timing->precision), part = billionths * unit_ns; /* in billionths of a nanosecond */
+    if (part == 0 && unit_ns == tick) {
+        *time = units;
+        return true;
+    }
     bool exact = part % (tick * NS_PER_SECOND) == 0 && (unit_ns >= tick || units % (tick / unit_ns) == 0);
     __int128 ticks = unit_ns >= tick ? (__int128)units * (unit_ns / tick) : units / (tick / unit_ns);
     ticks += part / (tick * NS_PER_SECOND);
@@ -231,6 +267,8 @@ bool timing_convert(Timing *timing, const Spot *cell, bool utc, int64_t previous
     CsvClock clock;
     if (!scan(timing, cell, &clock, error))
         return false;
+    if (clock.cut)
+        return fail_at(cell, error, "has more than nine decimals, which no precision holds");
     return clock.is_number ? scale(timing, cell, clock.number, timing->unit_ns, clock.billionths, time, error)
                            : convert_date(timing, cell, &clock, utc, previous, time, error);
 }
@@ -251,7 +289,7 @@ static bool choose_date(const Timing *timing, const Spot *cell, CsvClock *clock,
 bool timing_read_timestamp(Timing *timing, const Spot *cell, int64_t *time, GError **error)
 {
     CsvClock clock;
-    if (!csv_clock_scan(cell->text, NULL, &clock) || (clock.is_number && clock.billionths != 0))
+    if (!csv_clock_scan(cell->text, NULL, &clock) || clock.cut || (clock.is_number && clock.billionths != 0))
         return fail_at(cell, error, "is not a TIMESTAMP");
     *time = clock.number;
     return clock.is_number || (choose_date(timing, cell, &clock, error) &&

@@ -83,10 +83,11 @@ static bool is_header(const CsvWalk *walk)
            (time.size > 0 && csv_is_word(time, header->columns[header->time].heading));
 }
 
+/* Or the end of a block that was pasted from Markdown. */
 static bool is_comment(const CsvRecords *records)
 {
     Bytes first = records->cells[0].text;
-    if (first.size < 2 || first.data[0] != '#' || first.data[1] != ' ')
+    if (!csv_is_word(first, "```") && (first.size < 2 || first.data[0] != '#' || first.data[1] != ' '))
         return false;
     for (size_t i = 1; i < records->count; i++)
         if (records->cells[i].text.size > 0)
