@@ -113,7 +113,7 @@ test: all unit-tests sanitized-unit-tests fuzzers
 	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
 
 quick: all unit-tests
-	tests/run $(UNIT_TESTS) $(patsubst %,tests/e2e/%.bats,command-line completions install)
+	tests/run $(UNIT_TESTS) $(patsubst %,tests/e2e/%.bats,command-line completions formats install)
 
 soak: all
 	tests/soak/run $(SOAK) nightly
