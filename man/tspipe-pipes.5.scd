@@ -83,7 +83,8 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 
 *url*
 	What *pipe-extract*(1) reads: iotdb://HOST:PORT,..., iotdbs:// for TLS, the
-	path of TsFiles or of a data directory, or for a snapshot jsonl:FILE. Default:
+	path of TsFiles or of a data directory, or for a snapshot csv:FILE or
+	jsonl:FILE. Default:
 	the setting *pipe_source_url*, which is then stored with the pipe.
 
 *user*, *username*; *password*; *password-file*
@@ -102,6 +103,11 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 
 *precision*
 	ms, us or ns: the unit of times in bare TsFiles.
+
+*csv.device*, *csv.table*, *csv.type*, *csv.time-unit*, ...
+	For csv:, each CSV option of *pipe-extract*(1) under its name. One that repeats
+	takes a list, parted by commas; *csv.aligned* takes true or false. A table's
+	database is *default-database*. See *tspipe-csv*(5).
 
 *inclusion*
 	What is carried, parted by commas: all, data, data.insert, data.delete,
@@ -140,7 +146,7 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 	Default: no bound.
 
 *time-zone*
-	The zone of those times. Default: the local one.
+	The zone of those times, and of the times in csv:. Default: the local one.
 
 *history.enable*
 	With false and no *start-time*, the start time is the pipe's creation. So it

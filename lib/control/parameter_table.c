@@ -2,6 +2,7 @@
 #include "codec/codec.h"
 #include "control/parameters.h"
 #include "sink/sink.h"
+#include "text/csv/options.h"
 
 #include <float.h>
 #include <math.h>
@@ -66,6 +67,24 @@ static const Parameter source[] = {
     { RANGE("spool-bytes", OPTION_BYTES, 64 * KIB, 1e18), ROLE_LISTENER, .option = "--spool-bytes" },
     { TEXT("ssl.key-store-path"), ROLE_LISTENER, VALUE_FILE, .option = "--key-store" },
     { TEXT("ssl.key-store-pwd"), ROLE_LISTENER, .kind = VALUE_SECRET },
+    { TEXT("csv.device"), .roles = ROLE_OTHER },
+    { TEXT("csv.device-column"), .roles = ROLE_OTHER },
+    { BOOLEAN("csv.aligned"), .roles = ROLE_OTHER },
+    { TEXT("csv.table"), .roles = ROLE_OTHER },
+    { TEXT("csv.tag"), .roles = ROLE_OTHER },
+    { TEXT("csv.attribute"), .roles = ROLE_OTHER },
+    { TEXT("csv.ignore-column"), .roles = ROLE_OTHER },
+    { TEXT("csv.type"), .roles = ROLE_OTHER },
+    { TEXT("csv.null"), .roles = ROLE_OTHER },
+    { TEXT("csv.time-column"), .roles = ROLE_OTHER },
+    { CHOICE("csv.time-unit", TIME_UNIT_WORDS), .roles = ROLE_OTHER },
+    { TEXT("csv.time-format"), .roles = ROLE_OTHER },
+    { CHOICE("csv.date-order", DATE_ORDER_WORDS), .roles = ROLE_OTHER },
+    { CHOICE("csv.ambiguous-time", TWICE_WORDS), .roles = ROLE_OTHER },
+    { TEXT("csv.delimiter"), .roles = ROLE_OTHER },
+    { CHOICE("csv.decimal", DECIMAL_WORDS), .roles = ROLE_OTHER },
+    { CHOICE("csv.quoting", CSV_QUOTING_WORDS), .roles = ROLE_OTHER },
+    { TEXT("csv.encoding"), .roles = ROLE_OTHER },
     { .roles = 0 },
 };
 

@@ -3,6 +3,7 @@
 #include "base/time_text.h"
 #include "codec/codec.h"
 #include "control/parameters.h"
+#include "control/plan_csv.h"
 #include "control/plan_processor.h"
 #include "control/plan_text_sink.h"
 #include "control/values.h"
@@ -313,7 +314,8 @@ static bool plan_source(Planner *planner, GError **error)
     if (!add_paths(planner, stage, error))
         return false;
     add_options(planner, stage, PART_SOURCE);
-    return add_times(planner, stage, error) && add_exclusion(planner, stage, error);
+    return plan_add_csv_options(planner->definition, stage, error) && add_times(planner, stage, error) &&
+           add_exclusion(planner, stage, error);
 }
 
 static bool plan_filter(Planner *planner, GError **error)
