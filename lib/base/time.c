@@ -33,6 +33,28 @@ int64_t time_from_ms(int64_t ms, Precision precision)
     return saturate((__int128)ms * precision_per_ms(precision));
 }
 
+static int compare_times(gconstpointer a, gconstpointer b)
+{
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+int range_compare(TimeRange a, TimeRange b)
+{
+    return a.first != b.first ? compare_times(&a.first, &b.first) : compare_times(&a.last, &b.last);
+}
+
+void times_normalize(GArray *times)
+{
+    g_array_sort(times, compare_times);
+    int64_t *all = (int64_t *)(void *)times->data;
+    guint kept = 0;
+    for (guint i = 0; i < times->len; i++)
+        if (kept == 0 || all[kept - 1] != all[i])
+            all[kept++] = all[i];
+    g_array_set_size(times, kept);
+}
+
 static int compare_firsts(gconstpointer a, gconstpointer b)
 {
     const TimeRange *left = a, *right = b;

@@ -71,6 +71,12 @@ static inline TimeRange range_after(TimeRange range, int64_t time)
     return time >= range.last ? TIME_RANGE_EMPTY : (TimeRange){ MAX(range.first, time + 1), range.last };
 }
 
+/* By the first times, and then the last. */
+int range_compare(TimeRange a, TimeRange b);
+
+/* Sorts an array of int64_t and drops the repeats. */
+void times_normalize(GArray *times);
+
 /* Sorts an array of TimeRange, drops the empty ones and joins those that overlap. */
 void ranges_normalize(GArray *ranges);
 

@@ -43,3 +43,6 @@ bool ttls_are_complete(const Ttls *ttls);
 /* The earliest time of the device at `path` that the server shows now, by its own clock and in its precision;
  * INT64_MIN if nothing expires. */
 int64_t ttls_first_alive(const Ttls *ttls, const char *path);
+
+/* The same for a TTL that is known otherwise, as a table's is. */
+int64_t ttls_first_alive_within(const Ttls *ttls, int64_t ttl_ms);

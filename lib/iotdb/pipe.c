@@ -1,10 +1,14 @@
 #include "iotdb/pipe.h"
 
 #include "model/path.h"
+#include "tsfile/format.h"
 
 #define REQUEST_VERSION 1
 #define NODE_DELETE_DATA 44
+#define NODE_DELETE_IN_TABLE 2003
 #define PATH_OF_SERIES 0
+#define DELETION_IN_TABLE 0
+#define ONE_DEVICE 1
 
 void pipe_handshake(const Handshake *handshake, GByteArray *out)
 {
@@ -37,10 +41,23 @@ void pipe_piece_end(size_t size, GByteArray *out)
     store_be32(out->data + out->len - size - sizeof(uint32_t), (uint32_t)size);
 }
 
-void pipe_seal(const char *name, uint64_t size, GByteArray *out)
+RequestType pipe_seal(const char *name, uint64_t size, const char *database, GByteArray *out)
 {
+    if (!database) {
+        put_sized_string(out, name);
+        put_i64(out, (int64_t)size);
+        return REQUEST_SEAL;
+    }
+    put_i32(out, 1);
     put_sized_string(out, name);
+    put_i32(out, 1);
     put_i64(out, (int64_t)size);
+
+    g_autofree char *key = g_strconcat("DATABASE_NAME_", name, NULL);
+    put_i32(out, 1);
+    put_sized_string(out, key);
+    put_sized_string(out, database);
+    return REQUEST_SEAL_WITH_PARAMETERS;
 }
 
 static void put_flags_off(GByteArray *out, size_t count)
@@ -67,6 +84,25 @@ void pipe_delete(const char *series, TimeRange times, GByteArray *out)
     put_series_path(series, out);
     put_i64(out, times.first);
     put_i64(out, times.last);
+    put_sized_string(out, ""); /* the node's id */
+    put_i32(out, 0);           /* its children */
+}
+
+void pipe_delete_in_table(const Device *device, const char *field, TimeRange times, GByteArray *out)
+{
+    g_autoptr(GPtrArray) segments = segments_of_device(device);
+    put_i16(out, NODE_DELETE_IN_TABLE);
+    put_svarint(out, 1);
+    put_u8(out, DELETION_IN_TABLE);
+    put_i64(out, times.first);
+    put_i64(out, times.last);
+    put_var_string(out, device->table);
+    put_u8(out, ONE_DEVICE);
+    segments_write(segments, out);
+    put_svarint(out, field != NULL);
+    if (field)
+        put_var_string(out, field);
+    put_var_string(out, device->database);
     put_sized_string(out, ""); /* the node's id */
     put_i32(out, 0);           /* its children */
 }

@@ -3,6 +3,7 @@
 
 #include "codec/codec.h"
 #include "iotdb/connection.h"
+#include "model/device.h"
 
 typedef enum {
     REQUEST_TABLET = 3,
@@ -38,10 +39,15 @@ void pipe_handshake(const Handshake *handshake, GByteArray *out);
 /* A piece is begun in an empty `out`, takes the file's bytes, and is ended with their number. */
 void pipe_piece_begin(const char *name, uint64_t offset, GByteArray *out);
 void pipe_piece_end(size_t size, GByteArray *out);
-void pipe_seal(const char *name, uint64_t size, GByteArray *out);
+
+/* `database` is that of the file's tables, or NULL in the tree model. Returns the request's type. */
+RequestType pipe_seal(const char *name, uint64_t size, const char *database, GByteArray *out);
 
 /* A plan node. An unquoted `*` in `series` is a wildcard to the server. */
 void pipe_delete(const char *series, TimeRange times, GByteArray *out);
+
+/* The same for a device that has its tags in the order of its table. Without `field`, it deletes whole rows. */
+void pipe_delete_in_table(const Device *device, const char *field, TimeRange times, GByteArray *out);
 
 void pipe_compress(const CodecChain *codecs, RequestType type, Bytes body, GByteArray *out);
 

@@ -8,6 +8,8 @@
 #define FETCH_BYTES MIB
 /* It covers a query's whole life, pauses included. Ten years overflow nothing that a server adds it to. */
 #define QUERY_TIMEOUT_MS (INT64_C(10) * 365 * 24 * 3600 * 1000)
+/* Given both ends of a range, the server lists every partition between them before it looks at any. */
+#define MOST_PARTITIONS_BETWEEN_ENDS 1000
 
 enum {
     TEXT_FETCH_GROWTH = 4,
@@ -69,6 +71,12 @@ void statement_append_series(GString *sql, const Device *device, const char *mea
 {
     g_autofree char *path = device_series_name(device, measurement), *quoted = path_to_sql(path);
     g_string_append(sql, quoted + strlen("root."));
+}
+
+bool query_may_name_end(const Server *server, TimeRange range)
+{
+    uint64_t partitions = range_span(range) / (uint64_t)server_facts(server)->partitioning.interval;
+    return range.last < INT64_MAX && (range.first == INT64_MIN || partitions <= MOST_PARTITIONS_BETWEEN_ENDS);
 }
 
 bool statement_run(Connection *connection, const char *sql, GError **error)

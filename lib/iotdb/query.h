@@ -17,6 +17,9 @@ typedef struct {
 /* Appends the series' path from below root, for a SELECT ... FROM root. */
 void statement_append_series(GString *sql, const Device *device, const char *measurement);
 
+/* Whether a condition for the range should name its end. If not, the caller minds it. */
+bool query_may_name_end(const Server *server, TimeRange range);
+
 /* Runs a statement that has no result. */
 bool statement_run(Connection *connection, const char *sql, GError **error);
 

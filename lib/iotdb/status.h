@@ -9,6 +9,9 @@ enum {
     STATUS_CODE_SUCCESS = 200,
     STATUS_CODE_MULTIPLE = 302, /* the sub-statuses tell */
     STATUS_CODE_REDIRECT = 400, /* done, with a hint at a better node */
+    STATUS_CODE_NO_DATABASE = 500,
+    STATUS_CODE_NO_TABLE = 550,
+    STATUS_CODE_NO_COLUMN = 616,
     STATUS_CODE_SYNTAX = 700,
     STATUS_CODE_QUERY_MEMORY = 719,
     STATUS_CODE_NOT_LOGGED_IN = 802

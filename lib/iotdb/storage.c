@@ -1,7 +1,7 @@
 #include "iotdb/storage.h"
 
 #include "iotdb/show.h"
-#include "iotdb/table_sql.h"
+#include "iotdb/table_query.h"
 #include "iotdb/ttl.h"
 #include "model/path.h"
 
@@ -89,40 +89,36 @@ static char *table_rule(const char *database, const char *table)
 }
 
 typedef struct {
-    const char *const *databases;
-    const char *database;
-    Ttls *ttls;
+    const Selection *selection;
+    GPtrArray *tables;
 } TableListing;
-
-static bool note_table(char **fields, void *context, GError **error)
-{
-    const TableListing *listing = context;
-    g_autofree char *rule = table_rule(listing->database, fields[0]);
-    gint64 ms = INT64_MAX;
-    if (!fields[1] ||
-        (strcmp(fields[1], "INF") != 0 && !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX, &ms, NULL)))
-        return fail(error, PIPE_ERROR_DATA, "the TTL of table %s is not a number", rule);
-    ttls_set(listing->ttls, rule, ms);
-    return true;
-}
 
 static bool list_tables(Connection *connection, void *context, GError **error)
 {
-    TableListing *listing = context;
-    bool listed = true;
-    for (size_t i = 0; listed && listing->databases[i]; i++) {
-        listing->database = listing->databases[i];
-        g_autoptr(GString) sql = g_string_new("SHOW TABLES FROM ");
-        sql_append_name(sql, listing->database);
-        listed = show_rows(connection, sql->str, (const char *[]){ "TableName", "TTL(ms)", NULL }, note_table, listing,
-                           error);
-    }
-    return listed;
+    const TableListing *listing = context;
+    g_ptr_array_set_size(listing->tables, 0);
+    return tables_list_selected(connection, listing->selection, listing->tables, error);
 }
 
-bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error)
+bool storage_add_table_ttls(Server *server, const Selection *selection, Ttls *ttls, bool *any, GError **error)
 {
-    return !*databases || server_run_tables(server, list_tables, &(TableListing){ databases, NULL, ttls }, error);
+    g_autoptr(GPtrArray) tables = change_list_new();
+    if (server_has_tables(server, selection) &&
+        !server_run_tables(server, list_tables, &(TableListing){ selection, tables }, error))
+        return false;
+    for (size_t i = 0; i < tables->len; i++) {
+        const Change *table = tables->pdata[i];
+        g_autofree char *rule = table_rule(table->database, table->table);
+        ttls_set(ttls, rule, table->ttl_ms);
+    }
+    *any = tables->len > 0;
+    return true;
+}
+
+bool ttls_know_table(const Ttls *ttls, const char *database, const char *table)
+{
+    g_autofree char *rule = table_rule(database, table);
+    return ttls_has_rule(ttls, rule);
 }
 
 int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "iotdb/catalog.h"
+#include "model/selection.h"
 
 /* One copy of a data region. */
 typedef struct {
@@ -17,8 +18,9 @@ GArray *storage_replicas(Server *server, bool with_tables, GError **error);
 /* Returns once the databases' memtables are in sealed files. NULL stands for all databases of both models. */
 bool storage_flush(Server *server, const char *const *databases, GError **error);
 
-/* Adds the TTLs of the tables of some databases, for ttls_first_alive_in_table(). */
-bool storage_add_table_ttls(Server *server, const char *const *databases, Ttls *ttls, GError **error);
+/* Adds the TTLs of the selected tables that the login is shown, and sets `any` if there is such a table. */
+bool storage_add_table_ttls(Server *server, const Selection *selection, Ttls *ttls, bool *any, GError **error);
+bool ttls_know_table(const Ttls *ttls, const char *database, const char *table);
 int64_t ttls_first_alive_in_table(const Ttls *ttls, const char *database, const char *table);
 
 /* Calls `visit` with the full path and type of each series that matches `pattern`, which is ready for a statement. It

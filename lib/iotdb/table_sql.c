@@ -61,3 +61,18 @@ void sql_append_text(GString *sql, const char *text)
     else
         g_string_append(sql, "NULL");
 }
+
+void sql_append_column(GString *sql, const TableColumn *column)
+{
+    sql_append_name(sql, column->name);
+    g_string_append_printf(sql, " %s %s", type_name(column->type), column_role_name(column->role));
+}
+
+void sql_append_device(GString *sql, const Device *device)
+{
+    g_string_append(sql, device->tag_count ? "" : "TRUE");
+    for (size_t t = 0; t < device->tag_count; t++) {
+        sql_append_name(g_string_append(sql, t ? " AND " : ""), device->tag_names[t]);
+        sql_append_text(g_string_append(sql, device->tags[t] ? " = " : " IS "), device->tags[t]);
+    }
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "iotdb/query.h"
+#include "model/table_column.h"
 
 /* The table-dialect session beside a connection of server_run(), for query_open(), statement_run() and show_rows(). It
  * is opened on first use, and lives as long as `connection`. Only servers from version 2 on have one. */
@@ -14,3 +15,9 @@ bool server_run_tables(Server *server, ServerAttempt attempt, void *context, GEr
 void sql_append_name(GString *sql, const char *name);
 void sql_append_table(GString *sql, const char *database, const char *table);
 void sql_append_text(GString *sql, const char *text);
+
+/* A column's definition, without its comment. */
+void sql_append_column(GString *sql, const TableColumn *column);
+
+/* A condition that just this device meets. It has all the tags of its table. */
+void sql_append_device(GString *sql, const Device *device);

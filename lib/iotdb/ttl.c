@@ -33,10 +33,15 @@ void ttls_set(Ttls *ttls, const char *rule, int64_t ttl_ms)
     g_hash_table_insert(ttls->rules, g_strdup(rule), g_memdup2(&ttl_ms, sizeof ttl_ms));
 }
 
+bool ttls_has_rule(const Ttls *ttls, const char *rule)
+{
+    return g_hash_table_contains(ttls->rules, rule);
+}
+
 /* This rule always exists, and is shown only to a login that is shown them all. */
 bool ttls_are_complete(const Ttls *ttls)
 {
-    return g_hash_table_contains(ttls->rules, "root.**");
+    return ttls_has_rule(ttls, "root.**");
 }
 
 int64_t ttls_find_ms(const Ttls *ttls, const char *path)
@@ -56,7 +61,12 @@ int64_t ttls_find_ms(const Ttls *ttls, const char *path)
 
 int64_t ttls_first_alive(const Ttls *ttls, const char *path)
 {
-    int64_t ttl = time_from_ms(ttls_find_ms(ttls, path), ttls->precision);
+    return ttls_first_alive_within(ttls, ttls_find_ms(ttls, path));
+}
+
+int64_t ttls_first_alive_within(const Ttls *ttls, int64_t ttl_ms)
+{
+    int64_t ttl = time_from_ms(ttl_ms, ttls->precision);
     if (ttl == INT64_MAX)
         return INT64_MIN;
     int64_t now_ms = ttls->clock_ms + (g_get_monotonic_time() - ttls->clock_read_at) / 1000;

@@ -44,6 +44,42 @@ const char *table_time_column(const Change *table)
     return "time";
 }
 
+GArray *table_list_fields(const Change *table)
+{
+    GArray *fields = table_columns_new();
+    for (size_t i = 0; i < change_column_count(table); i++)
+        if (change_column(table, i)->role == COLUMN_FIELD)
+            table_columns_add(fields, *change_column(table, i));
+    return fields;
+}
+
+const TableColumn *table_find_field(const Change *table, const char *name)
+{
+    const TableColumn *column = table_columns_find(table->columns, name);
+    return column && column->role == COLUMN_FIELD ? column : NULL;
+}
+
+bool table_can_hold(const Change *table, const Device *device)
+{
+    for (size_t i = 0; i < device->tag_count; i++) {
+        const TableColumn *column = table_columns_find(table->columns, device->tag_names[i]);
+        if (device->tags[i] && (!column || column->role != COLUMN_TAG))
+            return false;
+    }
+    return true;
+}
+
+Device *device_in_table(const Change *table, const Device *device)
+{
+    if (!table_can_hold(table, device))
+        return NULL;
+    g_autoptr(GPtrArray) tags = g_ptr_array_new();
+    for (size_t i = 0; i < change_column_count(table); i++)
+        if (change_column(table, i)->role == COLUMN_TAG)
+            g_ptr_array_add(tags, (char *)device_tag(device, change_column(table, i)->name));
+    return table_device_new(table, (const char *const *)tags->pdata);
+}
+
 bool table_grant_covers(const Change *grant, const char *database, const char *table)
 {
     return !grant->database ||

@@ -15,6 +15,18 @@ Device *table_device_new(const Change *table, const char *const *tags);
 size_t table_count_columns(const Change *table, ColumnRole role);
 const char *table_time_column(const Change *table);
 
+/* A GArray with its FIELD columns. */
+GArray *table_list_fields(const Change *table);
+
+/* The FIELD column of that name, or NULL. */
+const TableColumn *table_find_field(const Change *table, const char *name);
+
+/* Whether the table has a TAG column for each of the device's tags that is not null. */
+bool table_can_hold(const Change *table, const Device *device);
+
+/* The device with the tags that the table has, in their order; NULL if the table cannot hold it. */
+Device *device_in_table(const Change *table, const Device *device);
+
 /* The name that change_describe() gives a database, or with `table` a table. */
 char *table_describe(const char *database, const char *table);
 

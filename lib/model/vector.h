@@ -34,6 +34,17 @@ static inline Bytes vector_text(const Vector *vector, size_t row)
     return (Bytes){ size ? vector->heap->data + (cell >> 32) : (const uint8_t *)"", size };
 }
 
+/* Whether two rows of vectors of one type are both null, or have the same bits. */
+static inline bool vector_rows_equal(const Vector *a, size_t a_row, const Vector *b, size_t b_row)
+{
+    if (a->present[a_row] != b->present[b_row])
+        return false;
+    if (!a->heap || (a == b && a->cells[a_row] == b->cells[b_row]))
+        return a->cells[a_row] == b->cells[b_row];
+    Bytes left = vector_text(a, a_row), right = vector_text(b, b_row);
+    return left.size == right.size && memcmp(left.data, right.data, left.size) == 0;
+}
+
 /* Sets an existing row to a present row of another vector of the same type. */
 static inline void vector_copy_cell(Vector *to, size_t to_row, const Vector *from, size_t from_row)
 {

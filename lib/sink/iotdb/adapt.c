@@ -2,7 +2,7 @@
 
 #include "iotdb/tablet.h"
 #include "model/cast.h"
-#include "model/path.h"
+#include "model/selection.h"
 #include "sink/batch.h"
 #include "sink/iotdb/convert.h"
 #include "sink/iotdb/realign.h"
@@ -16,10 +16,26 @@ static bool has_bare_star(const char *path)
     return *path == '*';
 }
 
+static const char *table_name_fault(const Device *device, const char *measurement)
+{
+    if (!g_utf8_validate(device->database, -1, NULL))
+        return "is not UTF-8, as a name must be";
+    for (size_t i = 0; i < device->tag_count; i++)
+        if (!*device->tag_names[i] || !g_utf8_validate(device->tag_names[i], -1, NULL))
+            return "has a TAG column whose name is empty or not UTF-8";
+    if (!*device->database || !*device->table || !*measurement)
+        return "has an empty name";
+    if (strchr(device->database, '.') || g_str_equal(device->table, "root") || g_str_has_prefix(device->table, "root."))
+        return "has a name that a server takes for a path of the tree model";
+    return database_is_internal(device->database) ? "belongs to the server itself, and is never written" : NULL;
+}
+
 const char *adapt_name_fault(const Device *device, const char *measurement)
 {
     if (!g_utf8_validate(device->name, -1, NULL) || !g_utf8_validate(measurement, -1, NULL))
         return "is not UTF-8, as a name must be";
+    if (device->table)
+        return table_name_fault(device, measurement);
     if (!g_str_has_prefix(device->name, "root.") || !*measurement || has_bare_star(device->name) ||
         has_bare_star(measurement))
         return "is not the path of a series";
@@ -79,7 +95,7 @@ static Points *sift_columns(const Points *points, const Adaptation *adaptation, 
             c++;
             continue;
         }
-        g_autofree char *series = device_series_name(rest->device, column->name);
+        g_autofree char *series = device_series_label(rest->device, column->name);
         g_autofree char *reason = g_strconcat(series, " ", clash, NULL);
         g_autoptr(Points) refused = points_of_columns(rest, c, 1);
         if (!adaptation->refuse(refused, reason, adaptation->context, error))

@@ -28,6 +28,17 @@ void touched_add(GHashTable *touched, const char *path, TimeRange times)
         g_hash_table_insert(touched, g_strdup(path), g_memdup2(&times, sizeof times));
 }
 
+void touched_add_device(GHashTable *touched, const Device *device, TimeRange times)
+{
+    g_autofree char *key = device->table ? g_strconcat(".", device->database, ".", device->key, NULL) : NULL;
+    touched_add(touched, key ? key : device->name, times);
+}
+
+char *touched_table_database(const char *key)
+{
+    return *key == '.' ? g_strndup(key + 1, strcspn(key + 1, ".")) : NULL;
+}
+
 Courier *courier_new(Target *target, Server *server)
 {
     Courier *courier = g_new(Courier, 1);
@@ -57,7 +68,8 @@ static bool heed(Courier *courier, Connection *connection, RequestType type, con
     if (verdict == VERDICT_UNCLEAR)
         verdict =
             type == REQUEST_PIECE || ++courier->unclear_replies < UNCLEAR_TRIES ? VERDICT_PASSING : VERDICT_REFUSED;
-    courier->refused = verdict == VERDICT_REFUSED && (type == REQUEST_SEAL || type == REQUEST_TABLETS);
+    courier->refused = verdict == VERDICT_REFUSED && (type == REQUEST_SEAL || type == REQUEST_SEAL_WITH_PARAMETERS ||
+                                                      type == REQUEST_TABLETS || type == REQUEST_NAMED_TABLETS);
 
     g_autofree char *why = pipe_describe(reply);
     PipeError code = verdict == VERDICT_PASSING  ? PIPE_ERROR_UNREACHABLE

@@ -32,6 +32,10 @@ void courier_free(Courier *courier);
 /* What a job touches: a GHashTable from a device's path, which it copies, to a TimeRange. */
 GHashTable *touched_new(void);
 void touched_add(GHashTable *touched, const char *path, TimeRange times);
+void touched_add_device(GHashTable *touched, const Device *device, TimeRange times);
+
+/* The database of a key for a table's device; NULL for a path. */
+char *touched_table_database(const char *key);
 
 /* Runs a job as server_run() does, on a connection that has shaken hands, and not before any unanswered request for the
  * same devices and times has had its time to land. */
@@ -46,3 +50,7 @@ bool courier_request(Courier *courier, Connection *connection, RequestType type,
 bool courier_load(Courier *courier, const GPtrArray *file, GHashTable *touched, GError **error);
 bool courier_insert(Courier *courier, const GPtrArray *file, GHashTable *touched, GError **error);
 bool courier_delete(Courier *courier, const GPtrArray *deletions, GError **error);
+
+/* The part of an attempt at courier_delete() for tables. It sorts the list, and sets `changed` if it deletes. */
+bool courier_delete_in_tables(Courier *courier, Connection *connection, GPtrArray *deletions, bool *changed,
+                              GError **error);

@@ -77,9 +77,16 @@ static bool attempt_delete(Courier *courier, Connection *connection, void *conte
 {
     const Erasure *erasure = context;
     bool changed = courier->faults > 0; /* an earlier attempt may have left nothing to find */
-    for (guint i = 0; i < erasure->deletions->len; i++)
-        if (!apply(courier, connection, erasure->deletions->pdata[i], &changed, error))
+    g_autoptr(GPtrArray) in_tables = g_ptr_array_new();
+    for (guint i = 0; i < erasure->deletions->len; i++) {
+        Deletion *deletion = erasure->deletions->pdata[i];
+        if (deletion->device->table)
+            g_ptr_array_add(in_tables, deletion);
+        else if (!apply(courier, connection, deletion, &changed, error))
             return false;
+    }
+    if (!courier_delete_in_tables(courier, connection, in_tables, &changed, error))
+        return false;
     /* A delete is on the disk at once for rows in files, as ours are. For another writer's rows in a memtable it is
      * only in the WAL's buffer. */
     return !changed || courier_flush(courier, connection, erasure->touched, FLUSH_IF_ALLOWED, error);
@@ -90,7 +97,7 @@ bool courier_delete(Courier *courier, const GPtrArray *deletions, GError **error
     g_autoptr(GHashTable) touched = touched_new();
     for (guint i = 0; i < deletions->len; i++) {
         const Deletion *deletion = deletions->pdata[i];
-        touched_add(touched, deletion->device->name, deletion->times);
+        touched_add_device(touched, deletion->device, deletion->times);
     }
     return deletions->len == 0 ||
            courier_run(courier, touched, attempt_delete, &(Erasure){ deletions, touched }, error);

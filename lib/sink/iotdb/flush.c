@@ -1,8 +1,8 @@
 #include "sink/iotdb/flush.h"
 
-#include "iotdb/query.h"
 #include "iotdb/rights.h"
 #include "iotdb/show.h"
+#include "iotdb/table_query.h"
 #include "model/path.h"
 
 #define EVERY_DATABASE "root"
@@ -50,8 +50,12 @@ static void note_flushed(void *name, G_GNUC_UNUSED void *value, void *courier)
     g_hash_table_add(((Courier *)courier)->flushed, g_strdup(name));
 }
 
-static bool flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
+static bool flush_tree(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
 {
+    if (g_hash_table_size(touched) == 0 ||
+        (kind == FLUSH_BEFORE_WRITING && !g_hash_table_find(touched, is_outside, courier->flushed)))
+        return true;
+
     /* It asks every time, since a write creates databases. */
     g_autoptr(GHashTable) databases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!show_rows(connection, "SHOW DATABASES", (const char *[]){ "Database", NULL }, note_database,
@@ -71,10 +75,38 @@ static bool flush(Courier *courier, Connection *connection, GHashTable *touched,
     return true;
 }
 
+static bool flush_tables(Courier *courier, Connection *connection, const char *database, FlushKind kind, GError **error)
+{
+    if (kind == FLUSH_BEFORE_WRITING && g_hash_table_contains(courier->flushed, database))
+        return true;
+    Connection *tables = connection_tables(connection, error);
+    g_autoptr(GString) sql = g_string_new("FLUSH ");
+    sql_append_name(sql, database);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
+    if (!tables || !statement_run(tables, sql->str, error))
+        return tables && kind != FLUSH_WRITTEN && table_forgive_absence(tables, error);
+    g_hash_table_add(courier->flushed, g_strdup(database));
+    return true;
+}
+
+static bool flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) databases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, touched);
+    for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
+        char *database = touched_table_database(key);
+        if (!database)
+            g_hash_table_add(paths, key);
+        else if (g_hash_table_add(databases, database) && !flush_tables(courier, connection, database, kind, error))
+            return false;
+    }
+    return flush_tree(courier, connection, paths, kind, error);
+}
+
 bool courier_flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error)
 {
-    if (kind == FLUSH_BEFORE_WRITING && !g_hash_table_find(touched, is_outside, courier->flushed))
-        return true;
     g_autoptr(GError) fault = NULL;
     if (flush(courier, connection, touched, kind, &fault) ||
         (kind == FLUSH_IF_ALLOWED && g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_DENIED)))

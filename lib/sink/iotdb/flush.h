@@ -9,7 +9,7 @@ typedef enum {
     FLUSH_IF_ALLOWED /* as FLUSH_WRITTEN, but a login without the right is no failure */
 } FlushKind;
 
-/* Flushes the databases that hold, or lie below, the paths that are the keys of `touched`. */
+/* Flushes the databases that hold, or lie below, what is `touched`. */
 bool courier_flush(Courier *courier, Connection *connection, GHashTable *touched, FlushKind kind, GError **error);
 
 /* PIPE_ERROR_DENIED if the login may not flush. It flushes nothing. */

@@ -1,5 +1,6 @@
 /* Sends points as tablets. They count only with a FLUSH on the same connection, which also proves that the server did
  * not restart in between. */
+#include "iotdb/table_sql.h"
 #include "iotdb/tablet.h"
 #include "sink/iotdb/flush.h"
 
@@ -9,6 +10,7 @@ typedef struct {
 
     Courier *courier;
     Connection *connection;
+    RequestType type;
     GByteArray *request; /* empty while it has no tablet */
 } Insertion;
 
@@ -16,7 +18,7 @@ static bool send_request(Insertion *insertion, GError **error)
 {
     if (insertion->request->len == 0)
         return true;
-    if (!courier_request(insertion->courier, insertion->connection, REQUEST_TABLETS, bytes_of_array(insertion->request),
+    if (!courier_request(insertion->courier, insertion->connection, insertion->type, bytes_of_array(insertion->request),
                          NULL, error))
         return false;
     insertion->courier->target->totals->requests++;
@@ -83,6 +85,11 @@ static bool attempt_insert(Courier *courier, Connection *connection, void *conte
     insertion.courier = courier;
     insertion.connection = connection;
     insertion.request = request;
+
+    bool in_tables = ((const Points *)insertion.file->pdata[0])->device->table;
+    insertion.type = in_tables ? REQUEST_NAMED_TABLETS : REQUEST_TABLETS;
+    if (in_tables && !connection_tables(connection, error)) /* the FLUSH goes there, so it must be as old as these */
+        return false;
 
     /* A row that joins a memtable older than a loaded file loses to that file. */
     if (!courier_flush(courier, connection, insertion.touched, FLUSH_BEFORE_WRITING, error))

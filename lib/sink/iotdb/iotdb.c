@@ -5,7 +5,8 @@
 #include "model/path.h"
 #include "sink/iotdb/catalog/queue.h"
 #include "sink/iotdb/flush.h"
-#include "sink/iotdb/lanes.h"
+#include "sink/iotdb/held_deletions.h"
+#include "sink/iotdb/known_tables.h"
 #include "sink/iotdb/self_copy.h"
 #include "sink/kinds.h"
 
@@ -22,10 +23,11 @@ typedef struct {
     Courier *courier; /* for statements; the points go by the lanes */
     Schema *schema;
     Lanes *lanes;
+    HeldDeletions *held;
     Pulse *pulse; /* NULL unless a stream follows its source */
     ChangeQueue *changes;
     GHashTable *reported; /* the series that a check has named */
-    GHashTable *written;  /* as for courier_flush(): the first two nodes of each device */
+    GHashTable *written;  /* as for courier_flush(): the first two nodes of each device, or its table */
 
     /* Of the stream at hand. */
     Precision precision;
@@ -69,11 +71,15 @@ static bool vet(IotdbSink *sink, const Frame *frame, GError **error)
         return false;
 
     const Device *device = frame->points ? frame->points->device : frame->deletion ? frame->deletion->device : NULL;
-    if (device && device->table)
+    if (device && device->table && server_facts(sink->courier->server)->major < 2)
         return fail(error, PIPE_ERROR_DATA,
-                    "%s belongs to the table model, which cannot be sent to a server: select the tree model with "
-                    "--path 'root.**'",
-                    device->name);
+                    "%s has no table model to take the table %s: select the tree model with --path 'root.**'",
+                    sink->sink.name, device->table);
+    if (device && device->table && !device->database)
+        return fail(error, PIPE_ERROR_DATA,
+                    "the source does not say which database the table %s is in: give pipe-extract --database NAME, or "
+                    "pipe-filter --rename-database =NAME",
+                    device->table);
     return !device || vet_precision(sink, frame, device, error);
 }
 
@@ -82,29 +88,38 @@ static Precision precision_of_stream(const IotdbSink *sink)
     return sink->precision ? sink->precision : PRECISION_MS;
 }
 
-static KnownDevice *look_up(IotdbSink *sink, const Device *device, GError **error)
+static Schema *schema_of(IotdbSink *sink)
 {
     if (atomic_exchange(&sink->target.schema_stale, false))
         schema_refresh(sink->schema);
-    return schema_device(sink->schema, device->name, error);
+    return sink->schema;
 }
 
-static Points *fit(IotdbSink *sink, const Points *points, RefuseFunc refuse, void *context, SinkTotals *totals,
-                   GError **error)
+static Points *fit_in_tree(Schema *schema, const Points *points, Adaptation adaptation, GError **error)
 {
     /* A device whose every series will be refused for its name is not put into a statement. */
     bool askable = !adapt_name_fault(points->device, "any");
     g_autoptr(KnownDevice) blank = askable ? NULL : known_device_new();
-    KnownDevice *known = askable ? look_up(sink, points->device, error) : blank;
-    if (!known)
-        return NULL;
+    KnownDevice *known = askable ? schema_device(schema, points->device->name, error) : blank;
+    adaptation.known = known;
+    Points *fitted = known ? adapt_points(points, &adaptation, error) : NULL;
+    if (fitted)
+        schema_plan(schema, known, fitted);
+    return fitted;
+}
 
-    Adaptation adaptation = { &sink->target.rules, precision_of_stream(sink), known, refuse, context };
-    g_autoptr(Points) fitted = adapt_points(points, &adaptation, error);
+static Points *fit(IotdbSink *sink, const Points *points, bool rehearsing, RefuseFunc refuse, void *context,
+                   SinkTotals *totals, GError **error)
+{
+    Schema *schema = schema_of(sink);
+    Adaptation adaptation = { &sink->target.rules, precision_of_stream(sink), NULL, refuse, context };
+    int64_t ttl_ms = TTL_FOR_EVER;
+    g_autoptr(Points) fitted =
+        points->device->table ? known_tables_fit(schema_tables(schema), points, adaptation, !rehearsing, &ttl_ms, error)
+                              : fit_in_tree(schema, points, adaptation, error);
     uint64_t expired;
-    if (!fitted || !schema_count_expired(sink->schema, fitted, &expired, error))
+    if (!fitted || !schema_count_expired(schema, fitted, ttl_ms, &expired, error))
         return NULL;
-    schema_plan(sink->schema, known, fitted);
     totals->expired += expired;
     return g_steal_pointer(&fitted);
 }
@@ -113,7 +128,7 @@ static bool note_clash(const Points *refused, const char *reason, void *context,
 {
     const Check *check = context;
     check->found->rejected += points_count(refused);
-    if (g_hash_table_add(check->sink->reported, device_series_name(refused->device, points_column(refused, 0)->name)))
+    if (g_hash_table_add(check->sink->reported, device_series_label(refused->device, points_column(refused, 0)->name)))
         g_ptr_array_add(check->clashes, g_strdup(reason));
     return true;
 }
@@ -121,8 +136,8 @@ static bool note_clash(const Points *refused, const char *reason, void *context,
 static bool vet_deletion(const IotdbSink *sink, const Deletion *deletion, GError **error)
 {
     const char *fault = adapt_name_fault(deletion->device, deletion->measurement);
-    return !fault || fail(error, PIPE_ERROR_DATA, "%s: cannot delete in %s.%s, which %s", sink->sink.name,
-                          deletion->device->name, deletion->measurement, fault);
+    g_autofree char *series = fault ? device_series_label(deletion->device, deletion->measurement) : NULL;
+    return !fault || fail(error, PIPE_ERROR_DATA, "%s: cannot delete in %s, which %s", sink->sink.name, series, fault);
 }
 
 /* On the server that it was read from, an item that no rename has moved is the source's own. */
@@ -150,7 +165,8 @@ static bool iotdb_check(Sink *self, const Frame *frame, GPtrArray *clashes, Sink
         return check_change(sink, frame->change, clashes, error);
     if (!frame->points)
         return !frame->deletion || vet_deletion(sink, frame->deletion, error);
-    g_autoptr(Points) fitted = fit(sink, frame->points, note_clash, &(Check){ sink, clashes, found }, found, error);
+    g_autoptr(Points) fitted =
+        fit(sink, frame->points, true, note_clash, &(Check){ sink, clashes, found }, found, error);
     return fitted != NULL;
 }
 
@@ -164,16 +180,20 @@ static bool add_part(Points *part, void *context, GError **error)
 {
     IotdbSink *sink = context;
     g_autoptr(Points) owned = part;
-    const KnownDevice *known = schema_device(sink->schema, part->device->name, error);
-    return known && lanes_add_points(sink->lanes, g_steal_pointer(&owned), known, sink->ticket, error);
+    const KnownDevice *known = part->device->table ? NULL : schema_device(sink->schema, part->device->name, error);
+    return (known || part->device->table) && held_deletions_release(sink->held, part->device, error) &&
+           lanes_add_points(sink->lanes, g_steal_pointer(&owned), known, sink->ticket, error);
 }
 
 static bool write_points(IotdbSink *sink, const Points *points, GError **error)
 {
-    g_autoptr(Points) fitted = fit(sink, points, reject, sink, &sink->sink.totals, error);
+    g_autoptr(Points) fitted = fit(sink, points, false, reject, sink, &sink->sink.totals, error);
     if (!fitted)
         return false;
-    if (fitted->columns->len > 0) {
+    if (fitted->columns->len > 0 && fitted->device->table) {
+        g_autoptr(Device) table = device_new_table(fitted->device->database, fitted->device->table, 0, NULL, NULL);
+        touched_add_device(sink->written, table, TIME_RANGE_ALL);
+    } else if (fitted->columns->len > 0) {
         const char *path = points->device->name;
         g_autofree char *top = g_strndup(path, strlen("root.") + path_node_length(path + strlen("root.")));
         touched_add(sink->written, top, TIME_RANGE_ALL);
@@ -184,16 +204,19 @@ static bool write_points(IotdbSink *sink, const Points *points, GError **error)
 static bool write_deletion(IotdbSink *sink, Frame *frame, GError **error)
 {
     g_autoptr(Deletion) deletion = g_steal_pointer(&frame->deletion);
-    const KnownDevice *known = vet_deletion(sink, deletion, error) ? look_up(sink, deletion->device, error) : NULL;
-    if (!known)
+    if (!vet_deletion(sink, deletion, error))
+        return false;
+    const KnownDevice *known = NULL;
+    if (deletion->device->table ? !known_tables_place(schema_tables(schema_of(sink)), deletion, error)
+                                : !(known = schema_device(schema_of(sink), deletion->device->name, error)))
         return false;
 
     /* Nothing was ever sent under the name of a view or an alias, and a delete would reach another series. */
-    const KnownSeries *series = g_hash_table_lookup(known->series, deletion->measurement);
+    const KnownSeries *series = known ? g_hash_table_lookup(known->series, deletion->measurement) : NULL;
     adapt_deletion(deletion, precision_of_stream(sink), sink->target.rules.precision);
     if (range_is_empty(deletion->times) || (series && series->kind != NAME_SERIES))
         return true;
-    return lanes_add_deletion(sink->lanes, g_steal_pointer(&deletion), sink->ticket, error);
+    return held_deletions_add(sink->held, g_steal_pointer(&deletion), sink->ticket, error);
 }
 
 /* Changes to the catalogue are a barrier: all points before them have arrived, and none after them has left. */
@@ -205,8 +228,11 @@ static bool apply_changes(IotdbSink *sink, GError **error)
 
 static bool write_change(IotdbSink *sink, Frame *frame, GError **error)
 {
+    bool intent = frame->mark && frame->mark->intent;
+    if (!intent && !frame->points && !frame->deletion && !held_deletions_release(sink->held, NULL, error))
+        return false;
     if (!frame->change)
-        return (frame->mark && frame->mark->intent) || apply_changes(sink, error);
+        return intent || apply_changes(sink, error);
     adapt_sent(frame->change, precision_of_stream(sink), sink->target.rules.precision);
     if (concerns_target(sink, frame->change))
         change_queue_add(sink->changes, g_steal_pointer(&frame->change), sink->ticket);
@@ -242,6 +268,7 @@ static bool advance(IotdbSink *sink, bool last, GError **error)
             return false;
         sink->rejects_synced_at = g_get_monotonic_time();
     }
+    pending = MIN(pending, held_deletions_pending(sink->held));
     sink->durable = MIN(sink->taken, MIN(pending, change_queue_pending(sink->changes)) - 1);
     return sound;
 }
@@ -249,7 +276,8 @@ static bool advance(IotdbSink *sink, bool last, GError **error)
 static bool iotdb_poll(Sink *self, uint64_t *durable, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
-    bool sound = !change_queue_is_due(sink->changes) || apply_changes(sink, error);
+    bool sound = (!held_deletions_are_due(sink->held) || held_deletions_release(sink->held, NULL, error)) &&
+                 (!change_queue_is_due(sink->changes) || apply_changes(sink, error));
     sound = advance(sink, false, sound ? error : NULL) && sound;
     *durable = sink->durable;
     if (sink->pulse)
@@ -269,7 +297,8 @@ static bool attempt_last_flush(Connection *connection, void *context, G_GNUC_UNU
 static bool iotdb_finish(Sink *self, bool whole, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
-    bool drained = lanes_drain(sink->lanes, error) && apply_changes(sink, error);
+    bool released = held_deletions_release(sink->held, NULL, error);
+    bool drained = lanes_drain(sink->lanes, released ? error : NULL) && released && apply_changes(sink, error);
     if (whole && drained && sink->target.rules.tsfile_version && self->totals.requests > 0)
         server_run(sink->courier->server, attempt_last_flush, sink, NULL);
     if (!advance(sink, true, drained ? error : NULL) || !drained)
@@ -284,6 +313,7 @@ static void iotdb_free(Sink *self)
 {
     IotdbSink *sink = (IotdbSink *)self;
     g_clear_pointer(&sink->pulse, pulse_free);
+    g_clear_pointer(&sink->held, held_deletions_free);
     g_clear_pointer(&sink->lanes, lanes_free);
     rejects_free(sink->target.rejects);
     change_queue_free(sink->changes);
@@ -333,6 +363,7 @@ static bool prepare(IotdbSink *sink, const SinkOptions *options, GError **error)
     if (options->rejects && !(target->rejects = rejects_open(options->rejects, error)))
         return false;
     sink->lanes = lanes_new(target, server);
+    sink->held = held_deletions_new(sink->lanes);
     return true;
 }
 

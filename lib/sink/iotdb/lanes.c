@@ -187,14 +187,17 @@ bool lanes_add_points(Lanes *lanes, Points *points, const KnownDevice *known, ui
     return true;
 }
 
-bool lanes_add_deletion(Lanes *lanes, Deletion *deletion, uint64_t ticket, GError **error)
+bool lanes_add_deletions(Lanes *lanes, GPtrArray *deletions, uint64_t ticket, GError **error)
 {
-    g_autoptr(Deletion) owned = deletion;
-    Lane *lane = lane_of(lanes, deletion->device);
+    size_t size = 0;
+    for (guint i = 0; i < deletions->len; i++)
+        size += ((const Deletion *)deletions->pdata[i])->kept->len * sizeof(int64_t);
+    Lane *lane = lane_of(lanes, ((const Deletion *)deletions->pdata[0])->device);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
-    if (!make_room(lane, deletion->kept->len * sizeof(int64_t), NULL, ticket, error))
+    if (!make_room(lane, size, NULL, ticket, error))
         return false;
-    shipment_add_deletion(lane->filling, g_steal_pointer(&owned));
+    lane->filling->first_ticket = MIN(lane->filling->first_ticket, ticket);
+    shipment_add_deletions(lane->filling, deletions);
     return true;
 }
 

@@ -13,10 +13,10 @@ Lanes *lanes_new(Target *target, const Server *server);
 /* Gives up whatever is not delivered. */
 void lanes_free(Lanes *lanes);
 
-/* Both take their argument over, wait for room, and fail on a stop or once any lane has failed. The points lie within
- * one partition. */
+/* Both take the points or deletions over, wait for room, and fail on a stop or once any lane has failed. The points lie
+ * within one partition, and the deletions are of one device. */
 bool lanes_add_points(Lanes *lanes, Points *points, const KnownDevice *known, uint64_t ticket, GError **error);
-bool lanes_add_deletion(Lanes *lanes, Deletion *deletion, uint64_t ticket, GError **error);
+bool lanes_add_deletions(Lanes *lanes, GPtrArray *deletions, uint64_t ticket, GError **error);
 
 /* Sets `pending` to the lowest ticket that is not delivered, or UINT64_MAX; also when a lane has failed. */
 bool lanes_poll(Lanes *lanes, uint64_t *pending, GError **error);

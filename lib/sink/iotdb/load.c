@@ -64,8 +64,9 @@ static bool attempt_load(Courier *courier, Connection *connection, void *context
         !send_piece(&upload, error))
         return false;
 
-    pipe_seal(upload.name, upload.sent, g_byte_array_set_size(request, 0));
-    if (!courier_request(courier, connection, REQUEST_SEAL, bytes_of_array(request), NULL, error))
+    const char *database = ((const Points *)upload.file->pdata[0])->device->database;
+    RequestType seal = pipe_seal(upload.name, upload.sent, database, g_byte_array_set_size(request, 0));
+    if (!courier_request(courier, connection, seal, bytes_of_array(request), NULL, error))
         return false;
     courier->target->totals->requests++;
 

@@ -2,6 +2,7 @@
 
 #include "iotdb/rights.h"
 #include "model/path.h"
+#include "sink/iotdb/known_tables.h"
 
 /* A prefix with no more series than this is listed whole, since a statement costs as much as a thousand of them. */
 #define SERIES_PER_LISTING 30000
@@ -17,8 +18,9 @@ typedef enum {
 
 struct Schema {
     Server *server;
-    GHashTable *devices;       /* from a path to its KnownDevice */
-    GHashTable *prefixes;      /* from a path to its PrefixState */
+    GHashTable *devices;  /* from a path to its KnownDevice */
+    GHashTable *prefixes; /* from a path to its PrefixState */
+    KnownTables *tables;
     Ttls *ttls;                /* NULL until needed */
     bool knows_rights, hidden; /* whether the catalog can be read only by querying data */
 
@@ -53,6 +55,7 @@ Schema *schema_new(Server *server)
 {
     Schema *schema = g_new0(Schema, 1);
     schema->server = server;
+    schema->tables = known_tables_new(server);
     schema->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)known_device_free);
     schema->prefixes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     schema_refresh(schema);
@@ -65,6 +68,7 @@ void schema_free(Schema *schema)
         return;
     g_hash_table_unref(schema->devices);
     g_hash_table_unref(schema->prefixes);
+    known_tables_free(schema->tables);
     g_clear_pointer(&schema->ttls, ttls_free);
     g_free(schema);
 }
@@ -86,6 +90,7 @@ void schema_refresh(Schema *schema)
 {
     g_hash_table_foreach_remove(schema->devices, device_is_outdated, schema);
     g_hash_table_remove_all(schema->prefixes);
+    known_tables_forget(schema->tables);
     g_clear_pointer(&schema->ttls, ttls_free);
     schema->round++;
     schema->round_start = g_get_monotonic_time();
@@ -201,6 +206,11 @@ KnownDevice *schema_device(Schema *schema, const char *path, GError **error)
     return device;
 }
 
+KnownTables *schema_tables(Schema *schema)
+{
+    return schema->tables;
+}
+
 void schema_plan_series(Schema *schema, KnownDevice *device, const char *name, Form form)
 {
     known_device_put(device, name,
@@ -219,12 +229,15 @@ void schema_plan(Schema *schema, KnownDevice *device, const Points *points)
     }
 }
 
-bool schema_count_expired(Schema *schema, const Points *points, uint64_t *count, GError **error)
+bool schema_count_expired(Schema *schema, const Points *points, int64_t ttl_ms, uint64_t *count, GError **error)
 {
     *count = 0;
+    if (points->device->table && ttl_ms == TTL_FOR_EVER)
+        return true;
     if (!schema->ttls && !(schema->ttls = catalog_ttls(schema->server, error)))
         return false;
-    int64_t first_alive = ttls_first_alive(schema->ttls, points->device->name);
+    int64_t first_alive = points->device->table ? ttls_first_alive_within(schema->ttls, ttl_ms)
+                                                : ttls_first_alive(schema->ttls, points->device->name);
     if (first_alive <= points_range(points).first)
         return true;
 

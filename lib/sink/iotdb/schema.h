@@ -42,6 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KnownDevice, known_device_free)
 
 void known_device_put(KnownDevice *device, const char *name, KnownSeries series);
 
+typedef struct KnownTables KnownTables;
 typedef struct Schema Schema;
 
 /* Borrows the server. */
@@ -52,13 +53,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schema, schema_free)
 /* Asks the server if it must. A new device has no series. The result is valid until the next call or refresh. */
 KnownDevice *schema_device(Schema *schema, const char *path, GError **error);
 
+KnownTables *schema_tables(Schema *schema);
+
 /* Notes that sending `points` will create the series that their `device` lacks. */
 void schema_plan(Schema *schema, KnownDevice *device, const Points *points);
 
 void schema_plan_series(Schema *schema, KnownDevice *device, const char *name, Form form);
 
-/* How many of the points, whose times are in the target's precision, its TTL hides. */
-bool schema_count_expired(Schema *schema, const Points *points, uint64_t *count, GError **error);
+/* How many of the points, whose times are in the target's precision, its TTL hides. A table's is `ttl_ms`. */
+bool schema_count_expired(Schema *schema, const Points *points, int64_t ttl_ms, uint64_t *count, GError **error);
 
 /* Begins a new round, in which the catalog is read again. It also does so by itself, when old or large. */
 void schema_refresh(Schema *schema);

@@ -1,5 +1,8 @@
 #include "sink/iotdb/shipment.h"
 
+#include "sink/iotdb/known_tables.h"
+#include "sink/iotdb/table_file.h"
+
 /* Each delete costs a query, so even tiny ones must fill a shipment soon. */
 #define DELETION_WEIGHT 16384
 
@@ -45,15 +48,21 @@ bool shipment_takes(const Shipment *shipment, const Points *points)
 
 void shipment_add_points(Shipment *shipment, Points *points, const KnownDevice *known)
 {
-    shipment->size += points_size(points) + siblings_note(shipment->siblings, points, known);
+    shipment->size += points_size(points) + (known ? siblings_note(shipment->siblings, points, known) : 0);
     batch_add(shipment->batch, points);
 }
 
-void shipment_add_deletion(Shipment *shipment, Deletion *deletion)
+void shipment_add_deletions(Shipment *shipment, GPtrArray *deletions)
 {
-    bool after = batch_overlaps(shipment->batch, deletion->device, deletion->measurement, deletion->times);
-    g_ptr_array_add(after ? shipment->deletions_after : shipment->deletions_before, deletion);
-    shipment->size += DELETION_WEIGHT + deletion->kept->len * sizeof(int64_t);
+    bool after = false;
+    for (guint i = 0; i < deletions->len; i++) {
+        const Deletion *deletion = deletions->pdata[i];
+        after |= batch_overlaps(shipment->batch, deletion->device, deletion->measurement, deletion->times);
+        shipment->size += DELETION_WEIGHT + deletion->kept->len * sizeof(int64_t);
+    }
+    while (deletions->len > 0)
+        g_ptr_array_add(after ? shipment->deletions_after : shipment->deletions_before,
+                        g_ptr_array_steal_index_fast(deletions, 0));
 }
 
 /* On failure, `courier->refused` says whether the points are to blame. */
@@ -63,7 +72,7 @@ static bool send_file(Courier *courier, const GPtrArray *file, GError **error)
     uint64_t count = 0;
     for (guint i = 0; i < file->len; i++) {
         const Points *points = file->pdata[i];
-        touched_add(touched, points->device->name, points_range(points));
+        touched_add_device(touched, points->device, points_range(points));
         count += points_count(points);
     }
     courier->refused = false;
@@ -110,7 +119,7 @@ static bool send_or_narrow(Courier *courier, const GPtrArray *file, GError **err
         return fail(error, PIPE_ERROR_DATA, "the points of %s%s were refused by %s", first->device->name,
                     file->len > 1 ? " and others" : "", fault->message);
     if (file->len == 1 && first->columns->len == 1) {
-        g_autofree char *series = device_series_name(first->device, points_column(first, 0)->name);
+        g_autofree char *series = device_series_label(first->device, points_column(first, 0)->name);
         g_autofree char *reason = g_strdup_printf("%s was refused by %s", series, fault->message);
         return target_refuse(courier->target, first, courier->target->rules.precision, reason, error);
     }
@@ -132,9 +141,12 @@ static GPtrArray *adapt_afresh(Courier *courier, const GPtrArray *file, GError *
     g_autoptr(Batch) batch = batch_new(server_facts(courier->server)->partitioning);
     for (guint i = 0; i < file->len; i++) {
         const Points *points = file->pdata[i];
-        Adaptation adaptation = { &target->rules, target->rules.precision,
-                                  schema_device(schema, points->device->name, error), refuse, target };
-        g_autoptr(Points) adapted = adaptation.known ? adapt_points(points, &adaptation, error) : NULL;
+        Adaptation adaptation = { &target->rules, target->rules.precision, NULL, refuse, target };
+        g_autoptr(Points) adapted = NULL;
+        if (points->device->table)
+            adapted = known_tables_fit(schema_tables(schema), points, adaptation, true, &(int64_t){ 0 }, error);
+        else if ((adaptation.known = schema_device(schema, points->device->name, error)))
+            adapted = adapt_points(points, &adaptation, error);
         if (!adapted)
             return NULL;
         if (adapted->columns->len > 0)
@@ -143,19 +155,31 @@ static GPtrArray *adapt_afresh(Courier *courier, const GPtrArray *file, GError *
     return batch_take_files(batch, error);
 }
 
-static bool deliver_file(Courier *courier, const GPtrArray *file, GError **error)
+static bool deliver_file(Courier *courier, const Siblings *siblings, GPtrArray *file, GError **error)
 {
+    bool fits = true;
+    courier->gained = 0;
+    if (((const Points *)file->pdata[0])->device->table
+            ? !table_file_prepare(courier->server, file, &fits, &courier->gained, error)
+            : !whole_rows_fill(courier->server, courier->ceilings, siblings, file, &courier->gained, error))
+        return false;
     g_autoptr(GError) fault = NULL;
-    if (send_file(courier, file, &fault))
+    if (fits && send_file(courier, file, &fault))
         return true;
-    if (!courier->refused)
+    if (fits && !courier->refused)
         return pass_on(&fault, error);
 
     courier->target->schema_stale = true;
     g_autoptr(GPtrArray) files = adapt_afresh(courier, file, error);
-    for (guint i = 0; files && i < files->len; i++)
+    for (guint i = 0; files && i < files->len; i++) {
+        bool fits_now = true;
+        if (!fits && !table_file_prepare(courier->server, files->pdata[i], &fits_now, &courier->gained, error))
+            return false;
+        if (!fits_now)
+            return fail(error, PIPE_ERROR_UNREACHABLE, "%s: its tables keep changing", courier->target->name);
         if (!send_or_narrow(courier, files->pdata[i], error))
             return false;
+    }
     return files != NULL;
 }
 
@@ -166,10 +190,7 @@ bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error)
     if (!files || !courier_delete(courier, shipment->deletions_before, error))
         return false;
     for (guint i = 0; i < files->len; i++) {
-        courier->gained = 0;
-        if (!whole_rows_fill(courier->server, courier->ceilings, shipment->siblings, files->pdata[i], &courier->gained,
-                             error) ||
-            !deliver_file(courier, files->pdata[i], error))
+        if (!deliver_file(courier, shipment->siblings, files->pdata[i], error))
             return false;
         g_ptr_array_set_size(files->pdata[i], 0);
     }

@@ -21,9 +21,11 @@ void shipment_free(Shipment *shipment);
 /* False if the points must follow a delete that this shipment does last. */
 bool shipment_takes(const Shipment *shipment, const Points *points);
 
-/* Both take their argument over. The points lie within one partition. */
+/* Takes the points over, which lie within one partition. `known` is NULL for a table's. */
 void shipment_add_points(Shipment *shipment, Points *points, const KnownDevice *known);
-void shipment_add_deletion(Shipment *shipment, Deletion *deletion);
+
+/* Empties the list. Its deletions are carried out together. */
+void shipment_add_deletions(Shipment *shipment, GPtrArray *deletions);
 
 /* Returns once all is durable, at the target or in the rejects file. It uses the points up. */
 bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error);

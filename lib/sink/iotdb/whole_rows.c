@@ -48,7 +48,7 @@ void siblings_free(Siblings *siblings)
     g_free(siblings);
 }
 
-static bool has_gaps(const Points *points, size_t row, size_t width)
+bool whole_rows_has_gaps(const Points *points, size_t row, size_t width)
 {
     uint64_t values = 0;
     for (size_t i = 0; i < points->columns->len; i++)
@@ -61,7 +61,7 @@ size_t siblings_note(Siblings *siblings, const Points *points, const KnownDevice
     size_t width = g_hash_table_size(known->series);
     bool gaps = false;
     for (size_t row = 0; points->time_pages && row < points->time_pages->len; row++)
-        gaps |= has_gaps(points, row, width);
+        gaps |= whole_rows_has_gaps(points, row, width);
     const Family *noted = gaps ? g_hash_table_lookup(siblings->families, points->device->name) : NULL;
     if (!gaps || (noted && noted->shape->columns->len == width))
         return 0;
@@ -186,18 +186,18 @@ typedef struct {
     unsigned attempts;
 } Filling;
 
-static void fill_from_block(const Filling *filling, const ResultBlock *block)
+size_t whole_rows_gain(const Rows *rows, Vector *ours, const int64_t *times, const Vector *theirs, size_t count)
 {
-    const int64_t *times = rows_times(filling->rows);
-    size_t count = rows_count(filling->rows);
-    Vector *values = &filling->column->values;
-    for (size_t from = 0, row = 0; from < block->rows; from++) {
-        row += times_first_from(times + row, count - row, block->times[from]);
-        if (row < count && times[row] == block->times[from] && !values->present[row] && block->columns->present[from]) {
-            vector_copy_cell(values, row, block->columns, from);
-            ++*filling->gained;
+    const int64_t *own = rows_times(rows);
+    size_t end = rows_count(rows), gained = 0;
+    for (size_t from = 0, row = 0; from < count; from++) {
+        row += times_first_from(own + row, end - row, times[from]);
+        if (row < end && own[row] == times[from] && !ours->present[row] && theirs->present[from]) {
+            vector_copy_cell(ours, row, theirs, from);
+            gained++;
         }
     }
+    return gained;
 }
 
 static bool attempt_filling(Connection *connection, void *context, GError **error)
@@ -224,7 +224,7 @@ static bool attempt_filling(Connection *connection, void *context, GError **erro
     for (const ResultBlock *block; query_next(query, &block, error);) {
         if (!block || rows_size(rows) > MOST_CELLS * sizeof(Cell) + MOST_GAINED_BYTES)
             return true;
-        fill_from_block(filling, block);
+        *filling->gained += whole_rows_gain(rows, &filling->column->values, block->times, block->columns, block->rows);
     }
     return false;
 }
@@ -249,7 +249,7 @@ static bool fill_page_row(Server *server, const Points *points, size_t row, cons
     return true;
 }
 
-static void share_page_row(Points *whole, const Points *points, size_t row)
+void whole_rows_share(Points *whole, const Points *points, size_t row)
 {
     page_append_copy(whole->time_pages, page_at(points->time_pages, row));
     for (size_t i = 0; i < whole->columns->len; i++)
@@ -259,7 +259,8 @@ static void share_page_row(Points *whole, const Points *points, size_t row)
 
 static bool can_fill(const Points *points, size_t row, size_t width)
 {
-    return has_gaps(points, row, width) && width * page_at(points->time_pages, row)->statistics.count <= MOST_CELLS;
+    return whole_rows_has_gaps(points, row, width) &&
+           width * page_at(points->time_pages, row)->statistics.count <= MOST_CELLS;
 }
 
 /* Replaces `*points` if the target has any value within their times. */
@@ -291,7 +292,7 @@ static bool fill_points(Server *server, const Family *family, Points **points, u
     for (size_t row = 0; row < (*points)->time_pages->len; row++) {
         if (!can_fill(*points, row, width) ||
             !range_overlaps(any, page_at((*points)->time_pages, row)->statistics.times))
-            share_page_row(whole, *points, row);
+            whole_rows_share(whole, *points, row);
         else if (!fill_page_row(server, *points, row, held, whole, gained, error))
             return false;
     }

@@ -25,3 +25,14 @@ void ceilings_free(Ceilings *ceilings);
 /* Fills the gaps in `file`, a GPtrArray of Points that is sent next. Adds the number of values gained to `gained`. */
 bool whole_rows_fill(Server *server, Ceilings *ceilings, const Siblings *siblings, GPtrArray *file, uint64_t *gained,
                      GError **error);
+
+/* The steps that the table model shares. */
+
+/* Whether a page row lacks a value in any of `width` columns, some of which the points may not have. */
+bool whole_rows_has_gaps(const Points *points, size_t row, size_t width);
+
+/* Fills the nulls of `ours`, a column of `rows`, from `count` of the target's values. Returns how many it filled. */
+size_t whole_rows_gain(const Rows *rows, Vector *ours, const int64_t *times, const Vector *theirs, size_t count);
+
+/* Adds a page row as it is to `whole`, which has the columns of `points` first. */
+void whole_rows_share(Points *whole, const Points *points, size_t row);

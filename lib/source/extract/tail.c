@@ -60,7 +60,7 @@ static int compare_ends(gconstpointer a, gconstpointer b)
 {
     const End *left = *(End *const *)a, *right = *(End *const *)b;
     return left->entry == right->entry ? (left->index > right->index) - (left->index < right->index)
-                                       : strcmp(left->entry->device->name, right->entry->device->name);
+                                       : strcmp(left->entry->device->key, right->entry->device->key);
 }
 
 /* Those that `wanted` says yes to, device by device. */

@@ -1,9 +1,9 @@
 #include "source/extract/witness.h"
 
 #include "base/notice.h"
-#include "iotdb/catalog.h"
 #include "iotdb/show.h"
-#include "source/query/statement.h"
+#include "iotdb/storage.h"
+#include "source/query/table_series.h"
 
 /* For the difference between the clocks of a cluster's nodes, and in our reading of them. */
 #define EXPIRY_MARGIN_MS 5000
@@ -32,6 +32,27 @@ void witness_free(Witness *witness)
     g_free(witness);
 }
 
+typedef struct {
+    const Device *device;
+    Change *table;
+} Fetching;
+
+static bool attempt_fetch(Connection *connection, void *context, GError **error)
+{
+    Fetching *fetching = context;
+    return table_fetch(connection, fetching->device->database, fetching->device->table, &fetching->table, error) ||
+           show_forgive_denial(error);
+}
+
+static bool summarize_in_table(Server *server, const GPtrArray *devices, GError **error)
+{
+    Fetching fetching = { ((const DeviceSeries *)devices->pdata[0])->device, NULL };
+    if (!server_run_tables(server, attempt_fetch, &fetching, error))
+        return false;
+    g_autoptr(Change) table = fetching.table;
+    return summarize_table(&(TableShare){ .server = server, .table = table, .devices = devices }, error);
+}
+
 static bool summarize_one(Witness *witness, const Device *device, const char *measurement, TimeRange range,
                           Summary *summary, GError **error)
 {
@@ -40,7 +61,8 @@ static bool summarize_one(Witness *witness, const Device *device, const char *me
     g_ptr_array_add(devices, entry);
     /* As text, it is asked only what every type can answer. */
     const Series *series = device_series_add(entry, measurement, TYPE_TEXT, range);
-    bool answered = summarize_series(&witness->asker, devices, error);
+    bool answered = device->table ? summarize_in_table(witness->asker.server, devices, error)
+                                  : summarize_series(&witness->asker, devices, error);
     *summary = series->summary;
     return answered;
 }
@@ -49,7 +71,7 @@ bool witness_finds_empty(Witness *witness, const Device *device, const char *mea
                          GError **error)
 {
     Summary summary = { 0 };
-    bool answered = device->table || summarize_one(witness, device, measurement, range, &summary, error);
+    bool answered = summarize_one(witness, device, measurement, range, &summary, error);
     *empty = answered && summary.stamp != 0 && summary.count == 0;
     return answered;
 }
@@ -79,11 +101,13 @@ static bool find_unexpired(Witness *witness, const Ttls *ttls, const Deletion *d
 {
     Server *server = witness->asker.server;
     const Device *device = deletion->device;
-    Showing showing = { device, ttls_are_complete(ttls) };
+    Showing showing = { device, device->table ? ttls_know_table(ttls, device->database, device->table)
+                                              : ttls_are_complete(ttls) };
     if (!device->table && !showing.shown && !server_run(server, show_device, &showing, error))
         return false;
-    if (!device->table && showing.shown) {
-        int64_t first = ttls_first_alive(ttls, device->name);
+    if (showing.shown) {
+        int64_t first = device->table ? ttls_first_alive_in_table(ttls, device->database, device->table)
+                                      : ttls_first_alive(ttls, device->name);
         int64_t margin = time_from_ms(EXPIRY_MARGIN_MS, server_facts(server)->precision);
         *unexpired = (TimeRange){ first == INT64_MIN ? first : first + margin, INT64_MAX };
         return true;
@@ -95,19 +119,32 @@ static bool find_unexpired(Witness *witness, const Ttls *ttls, const Deletion *d
         return false;
     *unexpired = summary.count > 0 ? (TimeRange){ summary.times.first, INT64_MAX } : TIME_RANGE_EMPTY;
     if (!range_covers(*unexpired, deletion->times) && !witness->warned) {
-        g_autofree char *series = device_series_name(device, deletion->measurement);
+        g_autofree char *series = device_series_label(device, deletion->measurement);
         notice(NOTICE_WARNING, "%s: points are gone from the source and stay at the target, since %s", series,
-               device->table ? "deletes are carried only in the tree model"
+               device->table ? "its table was dropped, or is hidden from the login"
                              : "a login without READ_SCHEMA cannot tell a delete of the oldest points from expiry");
         witness->warned = true;
     }
     return true;
 }
 
+static bool add_table_ttls(Witness *witness, const GPtrArray *deletions, Ttls *ttls, GError **error)
+{
+    bool in_tables = false;
+    for (size_t i = 0; i < deletions->len; i++)
+        in_tables |= ((const Deletion *)deletions->pdata[i])->device->table != NULL;
+    if (!in_tables)
+        return true;
+    g_autoptr(Selection) everything = selection_new(NULL, NULL, NULL, NULL, NULL, error);
+    return everything && storage_add_table_ttls(witness->asker.server, everything, ttls, &(bool){ false }, error);
+}
+
 bool witness_vet(Witness *witness, GPtrArray *deletions, GError **error)
 {
     /* Asked after the points were found missing, so that it knows of any TTL that hid them. */
     g_autoptr(Ttls) ttls = catalog_ttls(witness->asker.server, error);
+    if (ttls && !add_table_ttls(witness, deletions, ttls, error))
+        return false;
     for (guint i = deletions->len; ttls && i-- > 0;) {
         Deletion *deletion = deletions->pdata[i];
         TimeRange unexpired;

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "iotdb/storage.h"
+#include "iotdb/table_sight.h"
 #include "iotdb/ttl.h"
 #include "source/files/sealing.h"
 #include "source/files/server_types.h"
@@ -16,6 +17,7 @@ typedef struct {
     NodeScope scope;
     bool flushes;
     bool warned_of_lag;
+    bool has_tables; /* the server has a selected one */
     Ttls *ttls;
     GHashTable *types;
     bool types_are_fresh; /* listed since the last look */
@@ -121,13 +123,15 @@ static bool learn_ttls(DataDirSource *self, const Regions *regions, GError **err
     g_autoptr(Ttls) ttls = catalog_ttls(self->server, error);
     if (!ttls)
         return false;
-    if (!ttls_are_complete(ttls))
+    if (selection_reaches_tree(self->store.selection) && !ttls_are_complete(ttls))
         return fail(error, PIPE_ERROR_DENIED,
                     "%s: the login may not see every TTL, so expired rows in the files cannot be told from the others; "
                     "grant it READ_SCHEMA on root.**, or drop --data-dir to read by query",
                     server_name(self->server));
-    g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->table_dbs, NULL);
-    if (!storage_add_table_ttls(self->server, databases, ttls, error))
+    const Selection *selection = self->store.selection;
+    if (g_hash_table_size(regions->table_dbs) > 0 && !tables_check_sight(self->server, selection, error))
+        return fail_within(error, "--data-dir must know the TTL of each table");
+    if (!storage_add_table_ttls(self->server, selection, ttls, &self->has_tables, error))
         return advise(error, "know the TTL of each table", "");
     ttls_free(self->ttls);
     self->ttls = g_steal_pointer(&ttls);
@@ -172,6 +176,7 @@ static bool match_by_schema(DataDirSource *self, GError **error)
 {
     Source *source = &self->store.source;
     const GPtrArray *paths = self->store.selection->paths;
+    source->matched |= self->has_tables;
     for (size_t i = 0; i < paths->len && !source->matched; i++) {
         g_autofree char *pattern = pattern_to_sql(paths->pdata[i]);
         uint64_t count = 0;

@@ -3,9 +3,10 @@
 #include "base/notice.h"
 #include "iotdb/catalog.h"
 #include "iotdb/rights.h"
+#include "iotdb/table_sight.h"
 #include "source/query/crew.h"
 #include "source/query/pieces.h"
-#include "source/query/roster.h"
+#include "source/query/table_series.h"
 
 typedef struct {
     Source source;
@@ -13,6 +14,7 @@ typedef struct {
     Crew *crew; /* NULL until a read is large enough */
     bool following;
     Roster roster;
+    TableRoster *tables;
     Ttls *ttls;
 
     /* A device list of the series with points from `charted.first` on, and their summaries; NULL after a look. */
@@ -22,17 +24,12 @@ typedef struct {
     bool told_denied; /* when following */
 } QuerySource;
 
-static bool refuse_tables(QuerySource *self, GError **error)
+static TableShare share_of(const QuerySource *self, const GPtrArray *devices)
 {
-    if (!selection_reaches_tables(self->roster.selection))
-        return true;
-    g_auto(GStrv) databases = catalog_table_databases(self->asker.server, error);
-    if (!databases || !databases[0])
-        return databases;
-    return fail(error, PIPE_ERROR_USAGE,
-                "%s: the table-model database %s cannot be read by query; select the tree model alone with --path "
-                "'root.**'",
-                self->source.name, databases[0]);
+    TableShare share = { .server = self->asker.server, .devices = devices };
+    share.table =
+        table_roster_table(self->tables, ((const DeviceSeries *)devices->pdata[0])->device, &share.population);
+    return share;
 }
 
 static bool look(Source *source, GError **error)
@@ -40,7 +37,8 @@ static bool look(Source *source, GError **error)
     QuerySource *self = (QuerySource *)source;
     g_clear_pointer(&self->chart, g_ptr_array_unref);
     g_clear_pointer(&self->ttls, ttls_free);
-    if (!refuse_tables(self, error) || !roster_refresh(&self->roster, self->asker.server, error))
+    if (!table_roster_refresh(self->tables, self->asker.server, error) ||
+        !roster_refresh(&self->roster, self->asker.server, error))
         return false;
     self->asker.alignment_unknown = self->roster.alignment_unknown;
     source->matched = self->roster.members > 0;
@@ -51,8 +49,9 @@ static bool look(Source *source, GError **error)
 /* A single pass must have every series that it lists. A follower goes on with the others. */
 static bool mind_unreadable(QuerySource *self, const Device *device, const char *measurement, GError **error)
 {
-    g_autofree char *cause = g_strdup_printf("%s: %s.%s: the login lacks READ_DATA on it, or it was just dropped",
-                                             self->source.name, device->name, measurement);
+    g_autofree char *series = device_series_label(device, measurement);
+    g_autofree char *cause = g_strdup_printf("%s: %s: the login lacks %s on it, or it was just dropped",
+                                             self->source.name, series, device->table ? "SELECT" : "READ_DATA");
     if (!self->following)
         return fail(error, PIPE_ERROR_DENIED, "%s", cause);
     if (!self->told_denied)
@@ -64,8 +63,14 @@ static bool mind_unreadable(QuerySource *self, const Device *device, const char 
 static bool summarize(Source *source, const GPtrArray *devices, GError **error)
 {
     QuerySource *self = (QuerySource *)source;
-    if (!summarize_series(&self->asker, devices, error))
+    g_auto(Models) models = models_split(devices);
+    if (!summarize_series(&self->asker, models.tree, error))
         return false;
+    for (size_t t = 0; t < models.tables->len; t++) {
+        TableShare share = share_of(self, models.tables->pdata[t]);
+        if (!summarize_table(&share, error))
+            return false;
+    }
     for (size_t d = 0; d < devices->len; d++) {
         const DeviceSeries *entry = devices->pdata[d];
         for (size_t i = 0; i < entry->series->len; i++) {
@@ -165,9 +170,9 @@ static GPtrArray *survey(Source *source, TimeRange range, GError **error)
     return narrow(devices, range, true);
 }
 
-static bool read_wanted(Source *source, const GPtrArray *devices, Receiver *receiver, GError **error)
+static bool read_tree(QuerySource *self, const GPtrArray *devices, Receiver *receiver, GError **error)
 {
-    QuerySource *self = (QuerySource *)source;
+    Source *source = &self->source;
     uint64_t points = 0;
     for (size_t d = 0; self->asker.rough && d < devices->len; d++)
         points += device_expected_points(devices->pdata[d]);
@@ -179,10 +184,27 @@ static bool read_wanted(Source *source, const GPtrArray *devices, Receiver *rece
     return crew_read(self->crew, &self->asker, devices, receiver, &source->size_read, error);
 }
 
+static bool read_wanted(Source *source, const GPtrArray *devices, Receiver *receiver, GError **error)
+{
+    QuerySource *self = (QuerySource *)source;
+    g_auto(Models) models = models_split(devices);
+    for (size_t t = 0; t < models.tables->len; t++) {
+        TableShare share = share_of(self, models.tables->pdata[t]);
+        if (!read_table(&share, receiver, &source->size_read, error))
+            return false;
+    }
+    return read_tree(self, models.tree, receiver, error);
+}
+
 static int64_t first_alive(const Source *source, const Device *device)
 {
-    const Ttls *ttls = ((const QuerySource *)source)->ttls;
-    return ttls ? ttls_first_alive(ttls, device->name) : INT64_MIN;
+    const QuerySource *self = (const QuerySource *)source;
+    if (!self->ttls)
+        return INT64_MIN;
+    if (!device->table)
+        return ttls_first_alive(self->ttls, device->name);
+    const Change *table = table_roster_table(self->tables, device, NULL);
+    return table ? ttls_first_alive_within(self->ttls, table->ttl_ms) : INT64_MIN;
 }
 
 static bool find_newest(Source *source, NewestVisit visit, void *context, GError **error)
@@ -190,7 +212,7 @@ static bool find_newest(Source *source, NewestVisit visit, void *context, GError
     QuerySource *self = (QuerySource *)source;
     bool found = roster_find_newest(&self->roster, self->asker.server, visit, context, error);
     self->asker.alignment_unknown = self->roster.alignment_unknown;
-    return found;
+    return found && table_roster_find_newest(self->tables, self->asker.server, visit, context, error);
 }
 
 static bool attempt_sight(Connection *connection, void *context, GError **error)
@@ -211,7 +233,10 @@ static bool attempt_sight(Connection *connection, void *context, GError **error)
 
 static bool check_sight(Source *source, GError **error)
 {
-    return server_run(((QuerySource *)source)->asker.server, attempt_sight, source, error);
+    QuerySource *self = (QuerySource *)source;
+    const Selection *selection = self->roster.selection;
+    return (!selection_reaches_tree(selection) || server_run(self->asker.server, attempt_sight, self, error)) &&
+           tables_check_sight(self->asker.server, selection, error);
 }
 
 static void free_source(Source *source)
@@ -219,6 +244,7 @@ static void free_source(Source *source)
     QuerySource *self = (QuerySource *)source;
     g_clear_pointer(&self->chart, g_ptr_array_unref);
     ttls_free(self->ttls);
+    table_roster_free(self->tables);
     roster_clear(&self->roster);
     g_clear_pointer(&self->crew, crew_free);
     server_free(self->asker.server);
@@ -243,6 +269,7 @@ Source *query_source_open(const Address *address, const SourceOptions *options, 
     QuerySource *self = g_new0(QuerySource, 1);
     source_init(&self->source, &ops, address->text);
     roster_init(&self->roster, options->selection);
+    self->tables = table_roster_new(&self->roster, options->following);
     g_autoptr(Source) source = &self->source;
     self->following = options->following;
     self->asker.rough = options->one_pass;

@@ -67,7 +67,7 @@ static void enrol(const CatalogSeries *listed, void *context)
 
 static int compare_devices(gconstpointer a, gconstpointer b)
 {
-    return strcmp((*(DeviceSeries *const *)a)->device->name, (*(DeviceSeries *const *)b)->device->name);
+    return strcmp((*(DeviceSeries *const *)a)->device->key, (*(DeviceSeries *const *)b)->device->key);
 }
 
 bool roster_refresh(Roster *roster, Server *server, GError **error)

@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-/* Given both ends of a range, the server lists every partition between them before it looks at any. */
-#define MOST_PARTITIONS_BETWEEN_ENDS 1000
-
 Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range)
 {
     Series *series = series_at(entry, index);
@@ -31,9 +28,7 @@ void terms_sort(GArray *terms)
 
 bool statement_append_range(GString *sql, const Server *server, TimeRange range)
 {
-    uint64_t partitions = range_span(range) / (uint64_t)server_facts(server)->partitioning.interval;
-    bool starts = range.first > INT64_MIN;
-    bool ends = range.last < INT64_MAX && (!starts || partitions <= MOST_PARTITIONS_BETWEEN_ENDS);
+    bool starts = range.first > INT64_MIN, ends = query_may_name_end(server, range);
     g_string_append(sql, " FROM root");
     if (starts)
         g_string_append_printf(sql, " WHERE time >= %" PRId64, range.first);

@@ -1,18 +1,9 @@
 /* Summaries from the aggregates that a server answers from its statistics. */
+#include "source/query/aggregates.h"
 #include "source/query/statement.h"
 
 #include <math.h>
 #include <xxhash.h>
-
-typedef enum {
-    COUNT,
-    MIN_TIME,
-    MAX_TIME,
-    SUM, /* this and the rest only for numbers */
-    MIN_VALUE,
-    MAX_VALUE,
-    AGGREGATES
-} Aggregate;
 
 static const char *const functions[AGGREGATES] = { "count", "min_time", "max_time", "sum", "min_value", "max_value" };
 
@@ -42,10 +33,25 @@ static uint64_t share_of(uint64_t count, TimeRange all, TimeRange part)
     return (uint64_t)ceil((double)count * (((double)range_span(part) + 1) / ((double)range_span(all) + 1)));
 }
 
+Summary summary_of_aggregates(const Cell answers[AGGREGATES], DataType type, TimeRange range, bool summed)
+{
+    TimeRange all = { (int64_t)answers[MIN_TIME], (int64_t)answers[MAX_TIME] }, times = range_intersect(all, range);
+    bool exact = answers[COUNT] == 0 || range_covers(range, all);
+    bool any = answers[COUNT] > 0 && !range_is_empty(times);
+    return (Summary){
+        .times = any ? times : TIME_RANGE_EMPTY,
+        .count = any ? answers[COUNT] : 0,
+        .exact = exact || !any,
+        .summed = exact && summed,
+        .sum = cell_double(answers[SUM]),
+        .stamp = XXH3_64bits_withSeed(answers, AGGREGATES * sizeof(Cell), type) | 1,
+    };
+}
+
 static Summary read_summary(const Asker *asker, const Query *query, const ResultBlock *block, const Term *term,
                             size_t *hint)
 {
-    Cell answers[AGGREGATES + 1] = { [AGGREGATES] = term->series->type };
+    Cell answers[AGGREGATES] = { 0 };
     for (Aggregate aggregate = COUNT; aggregate < aggregates_of(asker, term->series); aggregate++) {
         int column = statement_find_column(query, functions[aggregate], term, hint);
         if (column < 0)
@@ -54,20 +60,12 @@ static Summary read_summary(const Asker *asker, const Query *query, const Result
             answers[aggregate] = block->columns[column].cells[0];
     }
 
-    TimeRange all = { (int64_t)answers[MIN_TIME], (int64_t)answers[MAX_TIME] },
-              times = range_intersect(all, term->range);
-    bool exact = answers[COUNT] == 0 || range_covers(term->range, all);
-    bool any = answers[COUNT] > 0 && !range_is_empty(times);
-    return (Summary){
-        .times = any ? times : TIME_RANGE_EMPTY,
-        .count = !any           ? 0
-                 : asker->rough ? share_of(answers[COUNT], all, times)
-                                : answers[COUNT],
-        .exact = exact || !any,
-        .summed = exact && aggregates_of(asker, term->series) > SUM,
-        .sum = cell_double(answers[SUM]),
-        .stamp = XXH3_64bits(answers, sizeof answers) | 1,
-    };
+    Summary summary =
+        summary_of_aggregates(answers, term->series->type, term->range, aggregates_of(asker, term->series) > SUM);
+    TimeRange all = { (int64_t)answers[MIN_TIME], (int64_t)answers[MAX_TIME] };
+    if (asker->rough && summary.count > 0)
+        summary.count = share_of(summary.count, all, summary.times);
+    return summary;
 }
 
 static bool ask(Connection *connection, void *context, GError **error)

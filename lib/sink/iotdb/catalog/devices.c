@@ -72,7 +72,7 @@ static bool send_as_rows(const Shelf *shelf, const Change *table, const Group *g
             continue;
         g_autoptr(GString) sql = statement_about("UPDATE ", table);
         sql_append_name(g_string_append(sql, " SET "), group->names->pdata[i % group->names->len]);
-        statement_append_device(g_string_append(sql, " = NULL WHERE "), group->devices->pdata[i / group->names->len]);
+        sql_append_device(g_string_append(sql, " = NULL WHERE "), group->devices->pdata[i / group->names->len]);
         if (!shelf_run(shelf, sql, error))
             return false;
     }

@@ -99,39 +99,11 @@ Run run_in_table(Run run, size_t most)
     return (Run){ run.changes, count };
 }
 
-Device *device_in_table(const Change *table, const Device *device)
-{
-    g_autoptr(GPtrArray) tags = g_ptr_array_new();
-    size_t unplaced = 0;
-    for (size_t t = 0; t < device->tag_count; t++)
-        unplaced += device->tags[t] != NULL;
-    for (size_t i = 0; i < change_column_count(table); i++) {
-        if (change_column(table, i)->role != COLUMN_TAG)
-            continue;
-        char *value = NULL;
-        for (size_t t = 0; t < device->tag_count; t++)
-            if (g_str_equal(device->tag_names[t], change_column(table, i)->name))
-                value = device->tags[t];
-        unplaced -= value != NULL;
-        g_ptr_array_add(tags, value);
-    }
-    return unplaced ? NULL : table_device_new(table, (const char *const *)tags->pdata);
-}
-
-void statement_append_device(GString *sql, const Device *device)
-{
-    g_string_append(sql, device->tag_count ? "" : "TRUE");
-    for (size_t t = 0; t < device->tag_count; t++) {
-        sql_append_name(g_string_append(sql, t ? " AND " : ""), device->tag_names[t]);
-        sql_append_text(g_string_append(sql, device->tags[t] ? " = " : " IS "), device->tags[t]);
-    }
-}
-
 void statement_append_devices(GString *sql, const GPtrArray *devices)
 {
     g_assert(devices->len > 0);
     for (size_t i = 0; i < devices->len && ((const Device *)devices->pdata[0])->tag_count > 0; i++) {
-        statement_append_device(g_string_append(sql, i ? " OR (" : " WHERE ("), devices->pdata[i]);
+        sql_append_device(g_string_append(sql, i ? " OR (" : " WHERE ("), devices->pdata[i]);
         g_string_append_c(sql, ')');
     }
 }

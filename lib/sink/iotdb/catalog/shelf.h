@@ -35,12 +35,8 @@ bool shelf_run(const Shelf *shelf, const GString *sql, GError **error);
 /* The changes at the start of `run` that are about one table, and `most` devices at most. */
 Run run_in_table(Run run, size_t most);
 
-/* The device with the tags that the table has here, in their order; NULL if it has others. */
-Device *device_in_table(const Change *table, const Device *device);
-
 /* Appends " WHERE " and a condition that just these devices of one table meet. */
 void statement_append_devices(GString *sql, const GPtrArray *devices);
-void statement_append_device(GString *sql, const Device *device); /* the bare condition of one */
 
 typedef struct {
     TimeRange times; /* of the rows, whichever fields they have */

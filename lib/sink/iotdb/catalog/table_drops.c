@@ -24,7 +24,7 @@ static bool clear_attribute(const Batch *batch, const Change *drop, const Device
     sql_append_name(g_string_append(sql, " SET "), drop->name);
     sql_append_name(g_string_append(sql, " = NULL WHERE "), drop->name);
     sql_append_text(g_string_append(sql, " = "), drop->attributes[1]);
-    statement_append_device(g_string_append(sql, " AND "), device);
+    sql_append_device(g_string_append(sql, " AND "), device);
     return shelf_run(batch->shelf, sql, error);
 }
 
@@ -35,7 +35,7 @@ static bool examine(const Batch *batch, const Change *drop, const Device *device
     sql_append_name(sql, table_time_column(batch->table));
     sql_append_name(g_string_append(sql, ", "), drop->name);
     sql_append_table(g_string_append(sql, " FROM "), drop->database, drop->table);
-    statement_append_device(g_string_append(sql, " WHERE "), device);
+    sql_append_device(g_string_append(sql, " WHERE "), device);
     g_autoptr(Query) query = query_open(batch->shelf->tables, g_string_append(sql, " ORDER BY 1")->str, error);
     bool whole;
     return query && sent_examine(drop, type, query, ours, &whole, error);

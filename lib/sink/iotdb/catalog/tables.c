@@ -39,12 +39,6 @@ bool check_table(Applier *applier, Run run, void *clash, GError **error)
 
 /* --- Columns --- */
 
-static void append_column(GString *sql, const TableColumn *column)
-{
-    sql_append_name(sql, column->name);
-    g_string_append_printf(sql, " %s %s", type_name(column->type), column_role_name(column->role));
-}
-
 static void append_comment(GString *sql, const char *comment)
 {
     if (comment)
@@ -60,7 +54,7 @@ static GString *create_statement(const Change *table, bool plain)
         const TableColumn *column = change_column(table, i);
         if (column->role == COLUMN_TIME && (plain || (i == 0 && g_str_equal(column->name, "time") && !column->comment)))
             continue;
-        append_column(g_string_append(sql, sql->len > start ? ", " : ""), column);
+        sql_append_column(g_string_append(sql, sql->len > start ? ", " : ""), column);
         append_comment(sql, plain ? NULL : column->comment);
     }
     append_comment(g_string_append_c(sql, ')'), plain ? NULL : table->comment);
@@ -98,7 +92,7 @@ static bool add_columns(const Shelf *shelf, const Change *table, Change *old, GE
             continue;
         }
         g_autoptr(GString) sql = statement_about("ALTER TABLE ", table);
-        append_column(g_string_append(sql, " ADD COLUMN "), &column);
+        sql_append_column(g_string_append(sql, " ADD COLUMN "), &column);
         if (!shelf_run(shelf, sql, error))
             return false;
         column.comment = NULL;

@@ -1,0 +1,344 @@
+#include "sink/iotdb/known_tables.h"
+
+#include "iotdb/show.h"
+#include "iotdb/table_inventory.h"
+#include "iotdb/table_query.h"
+#include "sink/batch.h"
+
+#define KNOWN_MICROSECONDS (5 * G_TIME_SPAN_MINUTE)
+
+typedef struct {
+    Change *table; /* without columns while the target lacks it */
+    KnownDevice *columns;
+    bool view;
+    char *refusal;      /* why the server did not make what was last missing */
+    GHashTable *unmade; /* the columns that it would not add */
+    int64_t asked_at;
+} KnownTable;
+
+struct KnownTables {
+    Server *server;
+    GHashTable *by_name;
+};
+
+static void known_table_free(gpointer data)
+{
+    KnownTable *known = data;
+    change_free(known->table);
+    known_device_free(known->columns);
+    g_free(known->refusal);
+    g_hash_table_unref(known->unmade);
+    g_free(known);
+}
+
+KnownTables *known_tables_new(Server *server)
+{
+    KnownTables *tables = g_new(KnownTables, 1);
+    *tables = (KnownTables){ server, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_table_free) };
+    return tables;
+}
+
+void known_tables_free(KnownTables *tables)
+{
+    g_hash_table_unref(tables->by_name);
+    g_free(tables);
+}
+
+void known_tables_forget(KnownTables *tables)
+{
+    g_hash_table_remove_all(tables->by_name);
+}
+
+/* --- Names --- */
+
+/* A server keeps every name in lower case, quoted or not. */
+static char *name_as_stored(const char *name)
+{
+    return name && g_utf8_validate(name, -1, NULL) ? g_utf8_strdown(name, -1) : g_strdup(name);
+}
+
+static Device *device_as_stored(const Device *device)
+{
+    g_autofree char *database = name_as_stored(device->database), *table = name_as_stored(device->table);
+    g_auto(GStrv) names = g_new0(char *, device->tag_count + 1);
+    for (size_t i = 0; i < device->tag_count; i++)
+        names[i] = name_as_stored(device->tag_names[i]);
+    return device_new_table(database, table, device->tag_count, (const char *const *)names,
+                            (const char *const *)device->tags);
+}
+
+/* Sets `twice` to a name that two of its columns then share, if there is one. */
+static Points *points_as_stored(const Points *points, const char **twice)
+{
+    Points *stored = points_of_columns(points, 0, points->columns->len);
+    device_unref(stored->device);
+    stored->device = device_as_stored(points->device);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < stored->device->tag_count; i++)
+        if (!g_hash_table_add(names, stored->device->tag_names[i]))
+            *twice = stored->device->tag_names[i];
+    for (size_t c = 0; c < stored->columns->len; c++) {
+        Column *column = points_column(stored, c);
+        g_autofree char *typed = column->name;
+        column->name = name_as_stored(typed);
+        if (!g_hash_table_add(names, column->name))
+            *twice = column->name;
+    }
+    return stored;
+}
+
+/* --- Asking --- */
+
+static bool attempt_look(Connection *connection, void *context, GError **error)
+{
+    KnownTable *known = context;
+    Change *table = known->table;
+    g_autoptr(GPtrArray) listed = change_list_new();
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(g_free), odd = g_ptr_array_new_with_free_func(g_free);
+    g_clear_pointer(&table->columns, g_array_unref);
+    g_hash_table_remove_all(known->columns->series);
+    known->asked_at = g_get_monotonic_time();
+    if (!inventory_tables(connection, table->database, listed, views, error))
+        return table_forgive_absence(connection, error);
+
+    known->view = g_ptr_array_find_with_equal_func(views, table->table, g_str_equal, NULL);
+    for (size_t i = 0; i < listed->len; i++) {
+        const Change *found = listed->pdata[i];
+        if (!g_str_equal(found->table, table->table))
+            continue;
+        table->ttl_ms = found->ttl_ms;
+        if (!inventory_columns(connection, table, odd, error))
+            return table_forgive_absence(connection, error);
+    }
+    for (size_t i = 0; i < change_column_count(table); i++) {
+        const TableColumn *column = change_column(table, i);
+        known_device_put(known->columns, column->name, (KnownSeries){ .kind = NAME_SERIES, .type = column->type });
+    }
+    return true;
+}
+
+static KnownTable *look_up(KnownTables *tables, const Device *device, GError **error)
+{
+    g_autofree char *name = table_describe(device->database, device->table);
+    KnownTable *known = g_hash_table_lookup(tables->by_name, name);
+    if (known && g_get_monotonic_time() - known->asked_at < KNOWN_MICROSECONDS)
+        return known;
+
+    known = g_new(KnownTable, 1);
+    *known = (KnownTable){ table_change_new(CHANGE_TABLE, device->database, device->table), known_device_new(),
+                           .unmade = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+    known->table->ttl_ms = TTL_FOR_EVER;
+    if (!server_run_tables(tables->server, attempt_look, known, error)) {
+        known_table_free(known);
+        return NULL;
+    }
+    g_hash_table_insert(tables->by_name, g_steal_pointer(&name), known);
+    return known;
+}
+
+/* --- Making --- */
+
+typedef struct {
+    KnownTable *known;
+    const GArray *missing; /* of TableColumn */
+} Making;
+
+static GString *statement_for(const char *start, const Change *table, const char *then)
+{
+    GString *sql = g_string_new(start);
+    sql_append_table(sql, table->database, table->table);
+    return g_string_append(sql, then);
+}
+
+/* Sets `refusal` instead of failing if the server will never do it. */
+static bool make(Connection *connection, const GString *sql, char **refusal, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (statement_run(connection, sql->str, &fault))
+        return true;
+    if (fault->code != PIPE_ERROR_DATA) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    g_free(*refusal);
+    *refusal = g_strdup(fault->message);
+    return true;
+}
+
+/* A login that may make tables in a database need not be allowed to make that. */
+static bool make_table(Connection *connection, KnownTable *known, const GArray *columns, GError **error)
+{
+    g_autoptr(GString) database = g_string_new("CREATE DATABASE IF NOT EXISTS ");
+    sql_append_name(database, known->table->database);
+    g_autoptr(GPtrArray) tables = change_list_new();
+    if (!inventory_tables(connection, known->table->database, tables, NULL, error) &&
+        !(table_forgive_absence(connection, error) && make(connection, database, &known->refusal, error)))
+        return false;
+
+    g_autoptr(GString) sql = statement_for("CREATE TABLE IF NOT EXISTS ", known->table, " (");
+    for (size_t i = 0, start = sql->len; i < columns->len; i++) {
+        const TableColumn *column = &g_array_index(columns, TableColumn, i);
+        if (!g_str_equal(column->name, "time"))
+            sql_append_column(g_string_append(sql, sql->len > start ? ", " : ""), column);
+    }
+    return (known->refusal || make(connection, g_string_append_c(sql, ')'), &known->refusal, error)) &&
+           attempt_look(connection, known, error);
+}
+
+static bool attempt_making(Connection *connection, void *context, GError **error)
+{
+    const Making *making = context;
+    KnownTable *known = making->known;
+    if (!attempt_look(connection, known, error) ||
+        (!known->table->columns && !make_table(connection, known, making->missing, error)))
+        return false;
+
+    bool altered = false;
+    for (size_t i = 0; known->table->columns && i < making->missing->len; i++) {
+        const TableColumn *column = &g_array_index(making->missing, TableColumn, i);
+        if (table_columns_find(known->table->columns, column->name))
+            continue;
+        g_autoptr(GString) sql = statement_for("ALTER TABLE ", known->table, " ADD COLUMN IF NOT EXISTS ");
+        sql_append_column(sql, column);
+        char *refusal = NULL;
+        if (!make(connection, sql, &refusal, error))
+            return false;
+        if (refusal)
+            g_hash_table_insert(known->unmade, g_strdup(column->name), refusal);
+        altered = true;
+    }
+    return !altered || attempt_look(connection, known, error);
+}
+
+static void note_if_missing(GArray *missing, const KnownTable *known, TableColumn column)
+{
+    if (*column.name && g_utf8_validate(column.name, -1, NULL) &&
+        !table_columns_find(known->table->columns, column.name) && !g_hash_table_contains(known->unmade, column.name))
+        table_columns_add(missing, column);
+}
+
+static bool make_missing(KnownTables *tables, KnownTable *known, const Points *points, GError **error)
+{
+    g_autoptr(GArray) missing = table_columns_new();
+    for (size_t i = 0; i < points->device->tag_count; i++)
+        note_if_missing(missing, known, (TableColumn){ points->device->tag_names[i], COLUMN_TAG, TYPE_STRING, NULL });
+    for (size_t c = 0; c < points->columns->len; c++) {
+        const Column *column = points_column(points, c);
+        note_if_missing(missing, known, (TableColumn){ column->name, COLUMN_FIELD, column->type, NULL });
+    }
+    return missing->len == 0 || server_run_tables(tables->server, attempt_making, &(Making){ known, missing }, error);
+}
+
+/* --- Refusing --- */
+
+/* Why the column cannot have that role, as words that follow its name; or NULL. */
+static char *find_role_clash(const KnownTable *known, const char *name, ColumnRole role)
+{
+    const TableColumn *theirs = table_columns_find(known->table->columns, name);
+    const char *unmade = g_hash_table_lookup(known->unmade, name);
+    ColumnRole other = theirs ? theirs->role : !known->table->columns && g_str_equal(name, "time") ? COLUMN_TIME : role;
+    if (other != role)
+        return g_strdup_printf("is %s here and %s at the target", column_role_name(role), column_role_name(other));
+    return unmade ? g_strconcat("could not be added by ", unmade, NULL) : NULL;
+}
+
+/* Why no point of the device can go, as words that follow a series' name; or NULL. */
+static char *find_device_clash(const KnownTable *known, const Device *device)
+{
+    if (known->view)
+        return g_strdup("is in a view at the target");
+    if (!known->table->columns && known->refusal)
+        return g_strconcat("is in a table that could not be made by ", known->refusal, NULL);
+    for (size_t i = 0; i < device->tag_count; i++) {
+        g_autofree char *clash = device->tags[i] ? find_role_clash(known, device->tag_names[i], COLUMN_TAG) : NULL;
+        if (clash)
+            return g_strdup_printf("is named by the column %s, which %s", device->tag_names[i], clash);
+    }
+    return NULL;
+}
+
+/* Refuses each column for `clash`, or else for its own role, and removes it. */
+static bool sift(Points *points, const KnownTable *known, const char *clash, const Adaptation *adaptation,
+                 GError **error)
+{
+    for (guint c = points->columns->len; c-- > 0;) {
+        const char *name = points_column(points, c)->name;
+        g_autofree char *why = clash ? g_strdup(clash) : find_role_clash(known, name, COLUMN_FIELD);
+        if (!why)
+            continue;
+        g_autofree char *series = device_series_label(points->device, name);
+        g_autofree char *reason = g_strconcat(series, " ", why, NULL);
+        g_autoptr(Points) refused = points_of_columns(points, c, 1);
+        if (!adaptation->refuse(refused, reason, adaptation->context, error))
+            return false;
+        g_array_remove_index(points->columns, c);
+    }
+    points_prune(points);
+    return true;
+}
+
+/* A rehearsal makes nothing, so it notes what the columns would be. */
+static void plan_columns(KnownTable *known, const Points *points)
+{
+    for (size_t c = 0; c < points->columns->len; c++) {
+        const Column *column = points_column(points, c);
+        if (!g_hash_table_contains(known->columns->series, column->name))
+            known_device_put(known->columns, column->name, (KnownSeries){ .kind = NAME_SERIES, .type = column->type });
+    }
+}
+
+Points *known_tables_fit(KnownTables *tables, const Points *points, Adaptation adaptation, bool makes, int64_t *ttl_ms,
+                         GError **error)
+{
+    const char *twice = NULL;
+    g_autoptr(Points) stored = points_as_stored(points, &twice);
+    g_autofree char *clash = twice ? g_strdup_printf("is in a table that has the column %s twice, in any case", twice)
+                                   : g_strdup(adapt_name_fault(stored->device, "any"));
+    *ttl_ms = TTL_FOR_EVER;
+    KnownTable *known = clash ? NULL : look_up(tables, stored->device, error);
+    if (!clash && !known)
+        return NULL;
+    if (!clash && !(clash = find_device_clash(known, stored->device)) && makes) {
+        if (!make_missing(tables, known, stored, error))
+            return NULL;
+        clash = find_device_clash(known, stored->device);
+    }
+    if (clash) {
+        g_autoptr(Points) refused = points_of_columns(points, 0, points->columns->len);
+        return sift(refused, NULL, clash, &adaptation, error) ? g_steal_pointer(&refused) : NULL;
+    }
+    if (!sift(stored, known, NULL, &adaptation, error))
+        return NULL;
+
+    *ttl_ms = known->table->ttl_ms;
+    adaptation.known = known->columns;
+    g_autoptr(Points) fitted = adapt_points(stored, &adaptation, error);
+    if (fitted && !makes)
+        plan_columns(known, fitted);
+    if (!fitted || !makes || fitted->columns->len == 0)
+        return g_steal_pointer(&fitted);
+
+    Device *placed = known->table->columns ? device_in_table(known->table, fitted->device) : NULL;
+    if (!placed) {
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_UNREACHABLE, "%s: %s.%s was dropped as it was made",
+                    server_name(tables->server), known->table->database, known->table->table);
+        return NULL;
+    }
+    device_unref(fitted->device);
+    fitted->device = placed;
+    return g_steal_pointer(&fitted);
+}
+
+bool known_tables_place(KnownTables *tables, Deletion *deletion, GError **error)
+{
+    g_autoptr(Device) stored = device_as_stored(deletion->device);
+    const KnownTable *known = look_up(tables, stored, error);
+    if (!known)
+        return false;
+    Device *placed = device_in_table(known->table, stored);
+    device_unref(deletion->device);
+    deletion->device = placed ? placed : g_steal_pointer(&stored);
+    g_autofree char *typed = deletion->measurement;
+    deletion->measurement = name_as_stored(typed);
+    return true;
+}
