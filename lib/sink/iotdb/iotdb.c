@@ -151,7 +151,7 @@ static bool check_change(IotdbSink *sink, const Change *change, GPtrArray *clash
     g_autofree char *clash = NULL;
     if (concerns_target(sink, change) && !change_queue_check(sink->changes, change, &clash, error))
         return false;
-    if (clash && g_hash_table_add(sink->reported, g_strdup(change->path ? change->path : change->name)))
+    if (clash && g_hash_table_add(sink->reported, change->path ? g_strdup(change->path) : change_describe(change)))
         g_ptr_array_add(clashes, g_steal_pointer(&clash));
     return true;
 }
@@ -298,7 +298,8 @@ static bool iotdb_finish(Sink *self, bool whole, GError **error)
 {
     IotdbSink *sink = (IotdbSink *)self;
     bool released = held_deletions_release(sink->held, NULL, error);
-    bool drained = lanes_drain(sink->lanes, released ? error : NULL) && released && apply_changes(sink, error);
+    bool drained = lanes_drain(sink->lanes, released ? error : NULL) && released && apply_changes(sink, error) &&
+                   (!whole || change_queue_finish(sink->changes, error));
     if (whole && drained && sink->target.rules.tsfile_version && self->totals.requests > 0)
         server_run(sink->courier->server, attempt_last_flush, sink, NULL);
     if (!advance(sink, true, drained ? error : NULL) || !drained)

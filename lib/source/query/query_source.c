@@ -41,7 +41,7 @@ static bool look(Source *source, GError **error)
         !roster_refresh(&self->roster, self->asker.server, error))
         return false;
     self->asker.alignment_unknown = self->roster.alignment_unknown;
-    source->matched = self->roster.members > 0;
+    source->matched = self->roster.matched;
     self->ttls = catalog_ttls(self->asker.server, error);
     return self->ttls;
 }
