@@ -76,7 +76,7 @@ static void test_bad_files(void)
     g_assert_cmpint(rig_send(&rig, REQUEST_PIECE, piece_of("a.tsfile", 3, bytes_of_string("x"))), ==, ANSWER_OFFSET);
     g_assert_cmpint(rig_send(&rig, REQUEST_PIECE, piece_of("a.tsfile", 0, bytes_of_string("x"))), ==, ANSWER_DONE);
     GByteArray *seal = g_byte_array_new();
-    pipe_seal("a.tsfile", 2, seal);
+    pipe_seal("a.tsfile", 2, NULL, seal);
     g_assert_cmpint(rig_send(&rig, REQUEST_SEAL, seal), ==, ANSWER_INCOMPLETE);
     g_assert_cmpint(rig_send(&rig, RELAY_PLAN, plan_of(1500, NULL)), ==, ANSWER_UNREADABLE);
     g_assert_cmpint(rig_send(&rig, 2, g_byte_array_new()), ==, ANSWER_TYPE);
