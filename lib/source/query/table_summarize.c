@@ -7,14 +7,14 @@ typedef struct {
     const DeviceSeries *entry;
     Series *series;
     size_t place; /* of its first aggregate among those of the statement */
-} Subject;
+} Asked;
 
 /* One statement: subjects with one range, device by device. Each item's data is its first. */
 typedef struct {
     const TableShare *share;
     TableQuery *query;
     const TableItem *items;
-    const Subject *end;
+    const Asked *end;
     const GString *columns;
     size_t width;
     bool answered;
@@ -42,8 +42,8 @@ static void append_aggregates(GString *columns, const Change *table, const Table
 /* Without `columns`, they have no points. */
 static void answer(const Question *question, const TableItem *item, const Vector *columns, size_t row)
 {
-    const Subject *first = item->data;
-    for (const Subject *subject = first; subject < question->end && subject->entry == first->entry; subject++) {
+    const Asked *first = item->data;
+    for (const Asked *subject = first; subject < question->end && subject->entry == first->entry; subject++) {
         Series *series = subject->series;
         size_t count = aggregates_of(table_find_field(question->share->table, series->name));
         Cell answers[AGGREGATES] = { 0 };
@@ -72,18 +72,18 @@ static bool ask(Connection *connection, void *context, GError **error)
     return question->answered || table_forgive_absence(connection, error) || show_forgive_denial(error);
 }
 
-static void give_up(const Subject *from, const Subject *end)
+static void give_up(const Asked *from, const Asked *end)
 {
     for (; from < end; from++)
         from->series->summary = (Summary){ .times = TIME_RANGE_EMPTY };
 }
 
 /* Gives each its place, and returns the width. */
-static size_t choose_columns(const Change *table, Subject *subjects, size_t count, GString *columns)
+static size_t choose_columns(const Change *table, Asked *subjects, size_t count, GString *columns)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     size_t width = 0;
-    for (Subject *subject = subjects; subject < subjects + count; subject++) {
+    for (Asked *subject = subjects; subject < subjects + count; subject++) {
         gpointer place;
         if (!g_hash_table_lookup_extended(places, subject->series->name, NULL, &place)) {
             const TableColumn *field = table_find_field(table, subject->series->name);
@@ -96,12 +96,12 @@ static size_t choose_columns(const Change *table, Subject *subjects, size_t coun
     return width;
 }
 
-static bool summarize_alike(const TableShare *share, Subject *subjects, size_t count, GError **error)
+static bool summarize_alike(const TableShare *share, Asked *subjects, size_t count, GError **error)
 {
     g_autoptr(GString) columns = g_string_new(NULL);
     size_t width = choose_columns(share->table, subjects, count, columns);
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(TableItem));
-    for (Subject *subject = subjects; subject < subjects + count; subject++)
+    for (Asked *subject = subjects; subject < subjects + count; subject++)
         if (subject == subjects || subject->entry != subject[-1].entry)
             g_array_append_vals(items, &(TableItem){ subject->entry->device, subject->series->wanted, subject }, 1);
 
@@ -109,7 +109,7 @@ static bool summarize_alike(const TableShare *share, Subject *subjects, size_t c
         const TableItem *some = &g_array_index(items, TableItem, start);
         taken = items->len - start;
         g_autoptr(TableQuery) query = table_query_new(share->table, some, &taken, share_is_most(share, taken));
-        const Subject *end = start + taken < items->len ? some[taken].data : subjects + count;
+        const Asked *end = start + taken < items->len ? some[taken].data : subjects + count;
         Question question = { share, query, some, end, columns, width, false };
         for (size_t i = 0; i < taken; i++)
             answer(&question, &some[i], NULL, 0);
@@ -124,19 +124,19 @@ static bool summarize_alike(const TableShare *share, Subject *subjects, size_t c
 /* While they are sorted, `place` is which share of the table's columns a subject is in. */
 static int compare_subjects(gconstpointer a, gconstpointer b)
 {
-    const Subject *left = a, *right = b;
+    const Asked *left = a, *right = b;
     return left->place != right->place ? (left->place > right->place) - (left->place < right->place)
                                        : range_compare(left->series->wanted, right->series->wanted);
 }
 
 bool summarize_table(const TableShare *share, GError **error)
 {
-    g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(Subject));
+    g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(Asked));
     for (size_t d = 0; d < share->devices->len; d++) {
         const DeviceSeries *entry = share->devices->pdata[d];
         bool exists = share->table && table_can_hold(share->table, entry->device);
         for (size_t i = 0; i < entry->series->len; i++) {
-            Subject subject = { entry, series_at(entry, i), 0 };
+            Asked subject = { entry, series_at(entry, i), 0 };
             const TableColumn *field = exists ? table_find_field(share->table, subject.series->name) : NULL;
             if (!field) {
                 give_up(&subject, &subject + 1);
@@ -152,7 +152,7 @@ bool summarize_table(const TableShare *share, GError **error)
     g_array_sort(subjects, compare_subjects); /* stable */
 
     for (size_t start = 0, count; start < subjects->len; start += count) {
-        Subject *first = &g_array_index(subjects, Subject, start);
+        Asked *first = &g_array_index(subjects, Asked, start);
         for (count = 1; start + count < subjects->len && compare_subjects(first, first + count) == 0;)
             count++;
         if (!summarize_alike(share, first, count, error))

@@ -2,7 +2,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iotdb.isession.SessionDataSet;
 
-/** Drops or empties the databases of the tree model, except IoTDB's own. */
+/** Drops or empties the databases, except IoTDB's own. */
 final class ClearJob {
     static void run(String[] words) throws Exception {
         Arguments arguments = new Arguments(words);
@@ -22,6 +22,20 @@ final class ClearJob {
             } else if (!databases.isEmpty()) {
                 server.session.deleteDatabases(databases);
             }
+            if (!keepRegions) {
+                dropTableDatabases(new Server(address, "table"));
+            }
+        }
+    }
+
+    private static void dropTableDatabases(Server server) throws Exception {
+        List<String> databases = new ArrayList<>();
+        for (SessionDataSet.DataIterator row = server.query("SHOW DATABASES").iterator(); row.next();) {
+            databases.add(row.getString("Database"));
+        }
+        databases.removeAll(List.of("information_schema", "__audit"));
+        for (String database : databases) {
+            server.session.executeNonQueryStatement("DROP DATABASE \"" + database + "\"");
         }
     }
 
