@@ -222,12 +222,15 @@ static bool ask_order(Connection *connection, void *context, GError **error)
     OrderQuestion *question = context;
     const DeviceSeries *entry = question->entry;
     TimeRange range = TIME_RANGE_EMPTY;
-    for (size_t i = 0; i < entry->series->len; i++)
+    g_autoptr(GString) sql = g_string_new("SELECT ");
+    /* Every column, since an open file counts only if it holds one that is asked for. */
+    for (size_t i = 0; i < entry->series->len; i++) {
         range = range_join(range, series_at(entry, i)->wanted);
-
-    g_autoptr(GString) sql = g_string_new("SELECT min_time(");
-    statement_append_series(sql, entry->device, series_at(entry, 0)->name);
-    statement_append_range(g_string_append_c(sql, ')'), question->server, range);
+        statement_append_series(g_string_append(sql, i ? ",min_time(" : "min_time("), entry->device,
+                                series_at(entry, i)->name);
+        g_string_append_c(sql, ')');
+    }
+    statement_append_range(sql, question->server, range);
     return query_finds_order(connection, sql->str, &question->ordered, error);
 }
 
@@ -235,7 +238,8 @@ static bool add_device(Group *group, const DeviceSeries *entry, GError **error)
 {
     size_t width = entry->series->len, shared_slot = SIZE_MAX - group->terms->len;
     OrderQuestion question = { .server = group->asker->server, .entry = entry };
-    if (entry->aligned && width > 1 && device_expected_points(entry) >= POINTS_WORTH_ASKING_ORDER &&
+    if (entry->aligned && width > 1 && width <= STATEMENT_SERIES &&
+        device_expected_points(entry) >= POINTS_WORTH_ASKING_ORDER &&
         !server_run(group->asker->server, ask_order, &question, error))
         return false;
 
