@@ -35,8 +35,8 @@ aligned devices are written as not aligned. Views are left out.
 
 Each column of an aligned device is read by a statement of its own, because a
 server returns stale values for several where three files overlap. A value
-above the server's frame limit cannot be read by query. The table model cannot
-either: if the server has such a database, give *--path 'root.\*\*'*.
+above the server's frame limit cannot be read by query. For the table model,
+see *tspipe-tables*(7).
 
 ## A server, from its files
 

@@ -37,6 +37,7 @@ two paths can swap. If two series of the stream would end up with one name, the
 run fails and names both.
 
 Schema, TTLs and grants are selected and renamed too; see *tspipe-schema*(7).
+For the table model, see *tspipe-tables*(7).
 
 A checkpoint is bound to this tool's options, but for *--late* and
 *--refresh-seconds*. Put a time

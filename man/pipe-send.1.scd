@@ -27,7 +27,7 @@ brings the old values back; a checkpoint refuses that.
 
 *iotdb://*..., *iotdbs://*...
 	A server, by its pipe protocol. The login needs WRITE\_DATA, and WRITE\_SCHEMA
-	for new series. Only the tree model is sent.
+	for new series. For tables, see *tspipe-tables*(7).
 
 *http://*..., *https://*...
 	A POST for each batch of text; see *SENDING OVER HTTP*.

@@ -58,7 +58,8 @@ A pattern starts with root and matches whole series paths, in their case.
 
 root.plant matches no series; root.plant.\*\* matches all below it. A node that
 IoTDB writes in backquotes only for being a number or having a hyphen may be
-typed without them. Any *--path* selects the tree model alone.
+typed without them. *--path* selects in the tree model; *--database-name* and
+*--table-name* select in the table model, as *tspipe-tables*(7) describes.
 
 # SHARDS
 
