@@ -17,14 +17,16 @@ typedef struct {
     NodeScope scope;
     bool flushes;
     bool warned_of_lag;
-    bool has_tables; /* the server has a selected one */
+    bool led_only;
+    GHashTable *ceded; /* with that: the "DATABASE/REGION" that the last look left to other DataNodes */
+    bool has_tables;   /* the server has a selected one */
     Ttls *ttls;
     GHashTable *types;
     bool types_are_fresh; /* listed since the last look */
     uint64_t types_state; /* that of the snapshot they were last used for */
 } DataDirSource;
 
-/* The selected data regions, all of which the directory holds. */
+/* The selected data regions that are read from the directory. */
 typedef struct {
     GArray *replicas;
     GHashTable *places;               /* "DATABASE/REGION" */
@@ -60,6 +62,11 @@ static bool refuse_directory(const DataDirSource *self, GError **error)
                 server_name(self->server));
 }
 
+static char *place_of(const Replica *replica)
+{
+    return g_build_filename(replica->database, replica->region, NULL);
+}
+
 static bool note_own_replica(DataDirSource *self, const Replica *replica, Regions *regions, GError **error)
 {
     if (!server_facts(self->server)->cluster_id && g_strcmp0(replica->port, self->node->port) != 0)
@@ -69,8 +76,30 @@ static bool note_own_replica(DataDirSource *self, const Replica *replica, Region
                self->node->path, replica->region, replica->database);
         self->warned_of_lag = true;
     }
-    g_hash_table_add(regions->places, g_build_filename(replica->database, replica->region, NULL));
+    g_hash_table_add(regions->places, place_of(replica));
     g_hash_table_add(database_is_tree(replica->database) ? regions->tree_dbs : regions->table_dbs, replica->database);
+    return true;
+}
+
+static bool is_own(const DataDirSource *self, const Replica *replica)
+{
+    return database_is_selected(self->store.selection, replica->database) && replica->whole &&
+           g_strcmp0(replica->node_id, self->node->node_id) == 0;
+}
+
+/* No DataNode's pipe would send a region without a leader. */
+static bool check_leaders(const DataDirSource *self, const GArray *replicas, GError **error)
+{
+    g_autoptr(GHashTable) led = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < replicas->len; i++)
+        if (g_array_index(replicas, Replica, i).leader && g_array_index(replicas, Replica, i).whole)
+            g_hash_table_add(led, g_array_index(replicas, Replica, i).region);
+    for (size_t i = 0; i < replicas->len; i++) {
+        const Replica *replica = &g_array_index(replicas, Replica, i);
+        if (is_own(self, replica) && !g_hash_table_contains(led, replica->region))
+            return fail(error, PIPE_ERROR_UNREACHABLE, "%s: region %s of %s has no leader now",
+                        server_name(self->server), replica->region, replica->database);
+    }
     return true;
 }
 
@@ -82,21 +111,43 @@ static bool find_regions(DataDirSource *self, Regions *regions, GError **error)
         return advise(error, "list the regions", "");
     for (size_t i = 0; i < regions->replicas->len; i++) {
         const Replica *replica = &g_array_index(regions->replicas, Replica, i);
-        if (database_is_selected(selection, replica->database) && replica->whole &&
-            g_strcmp0(replica->node_id, self->node->node_id) == 0 && !note_own_replica(self, replica, regions, error))
+        if (is_own(self, replica) && (replica->leader || !self->led_only) &&
+            !note_own_replica(self, replica, regions, error))
             return false;
     }
+    g_hash_table_remove_all(self->ceded);
     for (size_t i = 0; i < regions->replicas->len; i++) {
         const Replica *replica = &g_array_index(regions->replicas, Replica, i);
-        g_autofree char *place = g_build_filename(replica->database, replica->region, NULL);
-        if (database_is_selected(selection, replica->database) && !g_hash_table_contains(regions->places, place))
+        g_autofree char *place = place_of(replica);
+        if (!database_is_selected(selection, replica->database) || g_hash_table_contains(regions->places, place))
+            continue;
+        if (!self->led_only)
             return fail(error, PIPE_ERROR_USAGE,
                         "%s holds only part of the selected data: region %s of %s is on DataNode %s (%s:%s); drop "
-                        "--data-dir to read by query",
+                        "--data-dir to read by query, or run a pipe on each DataNode with --regions led",
                         self->node->path, replica->region, replica->database, replica->node_id, replica->host,
                         replica->port);
+        g_hash_table_add(self->ceded, g_steal_pointer(&place));
     }
-    return true;
+    return !self->led_only || check_leaders(self, regions->replicas, error);
+}
+
+/* The pipe of a region's former leader may have looked only after the change. */
+static bool confirm(Source *source, GError **error)
+{
+    const DataDirSource *self = (DataDirSource *)source;
+    if (g_hash_table_size(self->ceded) == 0)
+        return true;
+    g_autoptr(GArray) replicas = storage_replicas(self->server, selection_reaches_tables(self->store.selection), error);
+    for (size_t i = 0; replicas && i < replicas->len; i++) {
+        const Replica *replica = &g_array_index(replicas, Replica, i);
+        g_autofree char *place = place_of(replica);
+        if (is_own(self, replica) && replica->leader && g_hash_table_contains(self->ceded, place))
+            return fail(error, PIPE_ERROR_UNREACHABLE,
+                        "%s became the leader of region %s of %s during the run, and has not sent it: run again",
+                        self->node->path, replica->region, replica->database);
+    }
+    return replicas;
 }
 
 static bool flush(const DataDirSource *self, const Regions *regions, GError **error)
@@ -225,6 +276,7 @@ static void data_dir_free(Source *source)
     store_clear(&self->store);
     ttls_free(self->ttls);
     g_clear_pointer(&self->types, g_hash_table_unref);
+    g_hash_table_unref(self->ceded);
     data_node_free(self->node);
     server_free(self->server);
     g_free(self);
@@ -238,6 +290,7 @@ static const SourceOps data_dir_ops = {
     .free = data_dir_free,
     .first_alive = first_alive,
     .stamp_period = stamp_period,
+    .confirm = confirm,
 };
 
 static DataNode *open_node(const char *data_dir, GError **error)
@@ -271,6 +324,8 @@ Source *data_dir_source_open(const Address *address, const SourceOptions *option
     store_init(&self->store, &data_dir_ops, address->text, options);
     g_autoptr(Source) source = &self->store.source;
     self->store.update_types = update_types;
+    self->led_only = options->led_only;
+    self->ceded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->flushes = !options->sealed_only;
     self->node = open_node(options->data_dir, error);
     self->server = self->node ? server_open(address, &options->connect, error) : NULL;
