@@ -71,7 +71,7 @@ static Prediction predict(const uint64_t *words, size_t count)
     Prediction best = try_order(words, count, 0);
     for (unsigned order = 1; order <= MOST_ORDER && order < count && best.cost > 0; order++) {
         Prediction next = try_order(words, count, order);
-        if (next.cost >= best.cost)
+        if (next.cost + MIN(best.cost / 8, SAMPLES / 2) >= best.cost) /* a smaller gain may be the sample's luck */
             break;
         best = next;
     }
