@@ -57,7 +57,9 @@ Points go as TsFiles, each within one of the target's time partitions, loaded
 with conversion off. That is the only request which is durable when it is
 acknowledged. Each device keeps to one connection, with one request in flight,
 so later values win. A batch goes when it is full or has waited
-*--batch-max-delay-seconds*, and grows while the one before is in flight.
+*--batch-max-delay-seconds*, and grows while the one before is in flight. Behind
+*--follow* it leaves as soon as the source has no more, if the one before left
+about that long ago.
 
 With *--format tablet* rows are sent instead, and count as durable after a FLUSH.
 A value above the server's frame limit cannot go that way.

@@ -251,6 +251,8 @@ static bool iotdb_write(Sink *self, Frame *frame, uint64_t ticket, GError **erro
         return false;
     if (frame->header && sink->target.rejects && !rejects_begin(sink->target.rejects, frame->header, error))
         return false;
+    if (sink->pulse && frame->mark && frame->mark->complete_at)
+        lanes_note_lull(sink->lanes);
     sink->taken = ticket;
     return true;
 }

@@ -8,6 +8,9 @@
 /* Up to this many lanes have full batches; more share the same memory. */
 #define FULL_LANES 2
 
+/* Below 1, or a poll that comes a moment early would have its rows wait for the next. */
+#define LULL_SHARE_OF_DELAY 0.8
+
 #define STOP_CHECK_MICROSECONDS 50000
 #define GRACE_MICROSECONDS (3 * G_TIME_SPAN_SECOND)
 
@@ -17,6 +20,8 @@ typedef struct {
     GThread *thread;
     Shipment *filling; /* NULL while empty */
     bool closed;       /* nothing more fits into it */
+    bool ripe;         /* it need not wait for its delay */
+    int64_t left_at;   /* when the last shipment did */
     uint64_t flying;   /* the first ticket of the shipment that is in flight, or that failed; else 0 */
     bool failed;
 } Lane;
@@ -43,7 +48,7 @@ static int64_t due_time(const Lane *lane)
     if (!lane->filling)
         return INT64_MAX;
     size_t enough = lanes->blocked ? lanes->shipment_bytes / 4 : lanes->shipment_bytes;
-    if (lane->closed || lanes->draining || !options->batch || lane->filling->size >= enough)
+    if (lane->closed || lane->ripe || lanes->draining || !options->batch || lane->filling->size >= enough)
         return 0;
     return lane->filling->since + (int64_t)MIN(options->batch_seconds * G_USEC_PER_SEC, 1e15);
 }
@@ -62,7 +67,8 @@ static Shipment *await_shipment(Lane *lane)
         return NULL;
 
     lane->flying = lane->filling->first_ticket;
-    lane->closed = false;
+    lane->closed = lane->ripe = false;
+    lane->left_at = g_get_monotonic_time();
     g_cond_broadcast(&lanes->changed);
     return g_steal_pointer(&lane->filling);
 }
@@ -102,6 +108,7 @@ Lanes *lanes_new(Target *target, const Server *server)
     for (unsigned i = 0; i < lanes->count; i++) {
         Lane *lane = &lanes->each[i];
         lane->all = lanes;
+        lane->left_at = g_get_monotonic_time();
         lane->courier = courier_new(target, server_clone(server, i));
         lane->thread = g_thread_new("lane", run_lane, lane);
     }
@@ -199,6 +206,17 @@ bool lanes_add_deletions(Lanes *lanes, GPtrArray *deletions, uint64_t ticket, GE
     lane->filling->first_ticket = MIN(lane->filling->first_ticket, ticket);
     shipment_add_deletions(lane->filling, deletions);
     return true;
+}
+
+void lanes_note_lull(Lanes *lanes)
+{
+    double spacing = LULL_SHARE_OF_DELAY * lanes->target->options->batch_seconds * G_USEC_PER_SEC;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lanes->lock);
+    for (Lane *lane = lanes->each; lane < lanes->each + lanes->count; lane++)
+        if (lane->filling && (double)(g_get_monotonic_time() - lane->left_at) >= spacing) {
+            lane->ripe = true;
+            g_cond_broadcast(&lanes->changed);
+        }
 }
 
 bool lanes_poll(Lanes *lanes, uint64_t *pending, GError **error)

@@ -18,6 +18,10 @@ void lanes_free(Lanes *lanes);
 bool lanes_add_points(Lanes *lanes, Points *points, const KnownDevice *known, uint64_t ticket, GError **error);
 bool lanes_add_deletions(Lanes *lanes, GPtrArray *deletions, uint64_t ticket, GError **error);
 
+/* The source has nothing more for now. A lane that has rested for about the batch delay sends what it holds, which
+ * makes hardly more files than waiting would. */
+void lanes_note_lull(Lanes *lanes);
+
 /* Sets `pending` to the lowest ticket that is not delivered, or UINT64_MAX; also when a lane has failed. */
 bool lanes_poll(Lanes *lanes, uint64_t *pending, GError **error);
 
