@@ -234,6 +234,6 @@ _tspipe-sync@.service_, _tspipe-sync@.timer_
 
 *pipe-extract*(1), *pipe-filter*(1), *pipe-compress*(1), *pipe-send*(1),
 *pipe-dump*(1), *pipe-diff*(1), *pipectl*(1),
-*tspipe-schema*(7), *tspipe-listen*(7), *tspipe-bats*(7), *tspipe-pipes*(5),
-*tspipe-processors*(7),
+*tspipe-tables*(7), *tspipe-schema*(7), *tspipe-processors*(7),
+*tspipe-listen*(7), *tspipe-bats*(7), *tspipe-pipes*(5), *tspipe-csv*(5),
 *tspipe-stream*(5), *tspipe-jsonl*(5), *tspipe-checkpoint*(5)
