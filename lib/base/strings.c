@@ -9,6 +9,11 @@ int strings_compare(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+int strings_compare_naturally(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 char *printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -2,6 +2,7 @@
  * unequal ones only make it suspect. */
 #include "diff/comparison.h"
 #include "model/cast.h"
+#include "track/digest.h"
 
 #include <xxhash.h>
 
@@ -73,13 +74,6 @@ static Span window_span(const Grid *grid, size_t index)
     return span_intersect((Span){ first, first + grid->width - 1 }, grid->span);
 }
 
-static inline uint64_t mix(uint64_t bits)
-{
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return bits ^ bits >> 32;
-}
-
 static void add_to_window(Window *window, int64_t scale, const int64_t *times, const Vector *values, size_t start,
                           size_t end)
 {
@@ -92,7 +86,7 @@ static void add_to_window(Window *window, int64_t scale, const int64_t *times, c
             text ? XXH3_64bits(vector_text(values, row).data, vector_text(values, row).size) : values->cells[row];
         Instant instant = (Instant)times[row] * scale;
         uint64_t time = (uint64_t)instant + ((uint64_t)(instant >> 64) + 2) * UINT64_C(0x9e3779b97f4a7c15);
-        hash += mix(mix(time) ^ cell);
+        hash += digest_mix(digest_mix(time) ^ cell);
         count++;
     }
     window->count += count;

@@ -228,35 +228,3 @@ bool catalog_count_series(Server *server, const char *pattern, uint64_t *count, 
 {
     return server_run(server, count_series, &(Request){ pattern, count_one, count }, error);
 }
-
-/* --- Databases --- */
-
-static bool note_database(char **fields, void *names, G_GNUC_UNUSED GError **error)
-{
-    if (!path_is_internal(fields[0]) && !database_is_internal(fields[0]))
-        g_strv_builder_add(names, fields[0]);
-    return true;
-}
-
-static bool list_databases(Connection *connection, void *context, GError **error)
-{
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    if (!show_rows(connection, "SHOW DATABASES", (const char *[]){ "Database", NULL }, note_database, names, error))
-        return false;
-    *(GStrv *)context = g_strv_builder_end(names);
-    return true;
-}
-
-GStrv catalog_databases(Server *server, GError **error)
-{
-    GStrv names = NULL;
-    return server_run(server, list_databases, &names, error) ? names : NULL;
-}
-
-GStrv catalog_table_databases(Server *server, GError **error)
-{
-    if (server_facts(server)->major < 2)
-        return g_new0(char *, 1);
-    GStrv names = NULL;
-    return server_run_tables(server, list_databases, &names, error) ? names : NULL;
-}

@@ -1,4 +1,4 @@
-/* What a server says about its databases, series and TTLs. Each call retries as server_run() does. */
+/* What a server says about its series and TTLs. Each call retries as server_run() does. */
 #pragma once
 
 #include "iotdb/server.h"
@@ -24,11 +24,6 @@ bool catalog_list_series(Server *server, const char *pattern, CatalogVisit visit
 
 /* Quick only for a login that may read the schema. Internal series may be counted. */
 bool catalog_count_series(Server *server, const char *pattern, uint64_t *count, GError **error);
-
-/* The tree model's databases, without the internal ones; and the table model's, without information_schema (none on a
- * 1.x server). A login that may read data but not schema is shown none. */
-GStrv catalog_databases(Server *server, GError **error);
-GStrv catalog_table_databases(Server *server, GError **error);
 
 /* The TTLs in force, and the server's clock. */
 typedef struct Ttls Ttls;

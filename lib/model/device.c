@@ -1,5 +1,7 @@
 #include "model/device.h"
 
+#include "base/strings.h"
+
 enum {
     MODEL_TREE = 0,
     MODEL_TABLE = 1
@@ -93,11 +95,6 @@ const char *device_tag(const Device *device, const char *name)
     return NULL;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *device_identity(const Device *device)
 {
     if (!device->table)
@@ -106,7 +103,7 @@ char *device_identity(const Device *device)
     for (size_t i = 0; i < device->tag_count; i++)
         if (device->tags[i])
             g_ptr_array_add(names, device->tag_names[i]);
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, strings_compare);
 
     GString *identity = g_string_new(NULL);
     append_key_part(identity, device->database);

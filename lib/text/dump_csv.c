@@ -111,14 +111,6 @@ static bool write_rows(Receiver *self, const Rows *rows, GError **error)
     return true;
 }
 
-static const char *find_tag(const Device *device, const char *name)
-{
-    for (size_t i = 0; i < device->tag_count; i++)
-        if (g_str_equal(device->tag_names[i], name))
-            return device->tags[i];
-    return NULL;
-}
-
 static void append_label(const RowWriter *writer, const char *label)
 {
     g_string_append_c(writer->device, ',');
@@ -132,7 +124,7 @@ static void describe_device(const RowWriter *writer, const Device *device)
     if (!device->table)
         append_heading(writer->dump, cells, device->name, NULL);
     for (size_t i = 0; i < writer->sheet->model->tag_count; i++)
-        append_label(writer, find_tag(device, writer->sheet->model->tag_names[i]));
+        append_label(writer, device_tag(device, writer->sheet->model->tag_names[i]));
     const Change *change = g_hash_table_lookup(writer->dump->attributes, device->key);
     for (size_t i = 0; i < writer->sheet->attributes->len; i++)
         append_label(writer, change ? pairs_find(change->attributes, writer->sheet->attributes->pdata[i]) : NULL);

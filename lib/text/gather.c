@@ -66,28 +66,11 @@ void gather_free(Gather *gather)
     g_free(gather);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
-static GArray *distinct_times(const Rows *rows)
-{
-    GArray *times = g_array_copy(rows->times);
-    g_array_sort(times, compare_times);
-    int64_t *sorted = &g_array_index(times, int64_t, 0);
-    guint count = 0;
-    for (guint i = 0; i < times->len; i++)
-        if (i == 0 || sorted[i] != sorted[count - 1])
-            sorted[count++] = sorted[i];
-    return g_array_set_size(times, count);
-}
-
 static bool flush_device(Gather *gather, const Held *held, GError **error)
 {
     const Rows *rows = held->rows;
-    g_autoptr(GArray) times = distinct_times(rows);
+    g_autoptr(GArray) times = g_array_copy(rows->times);
+    times_normalize(times);
     g_autofree size_t *places = g_new0(size_t, rows_count(rows));
     for (size_t row = 0; row < rows_count(rows); row++)
         places[row] = times_first_from(&g_array_index(times, int64_t, 0), times->len, rows_times(rows)[row]);

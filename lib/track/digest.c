@@ -3,14 +3,6 @@
 #include <math.h>
 #include <xxhash.h>
 
-/* Checkpoints store sums of these hashes, so they are part of that format. */
-static inline uint64_t mix(uint64_t bits)
-{
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return bits ^ bits >> 32;
-}
-
 void digest_add(Digest *digest, const int64_t *times, const Vector *values, size_t start, size_t end)
 {
     Digest sums = *digest;
@@ -21,8 +13,8 @@ void digest_add(Digest *digest, const int64_t *times, const Vector *values, size
             continue;
         Cell cell =
             text ? XXH3_64bits(vector_text(values, row).data, vector_text(values, row).size) : values->cells[row];
-        uint64_t time = (uint64_t)times[row], time_hash = mix(time + UINT64_C(0x9e3779b97f4a7c15));
-        uint64_t hash = mix(mix(time_hash + type) ^ cell);
+        uint64_t time = (uint64_t)times[row], time_hash = digest_mix(time + UINT64_C(0x9e3779b97f4a7c15));
+        uint64_t hash = digest_mix(digest_mix(time_hash + type) ^ cell);
         sums.times = range_join(sums.times, (TimeRange){ times[row], times[row] });
         sums.count++;
         sums.time_hash += time_hash;

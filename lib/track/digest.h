@@ -15,6 +15,14 @@ typedef struct {
 
 #define DIGEST_EMPTY ((Digest){ .times = { INT64_MAX, INT64_MIN } })
 
+/* Checkpoints store sums of these hashes, so they are part of that format. */
+static inline uint64_t digest_mix(uint64_t bits)
+{
+    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return bits ^ bits >> 32;
+}
+
 /* Adds the present rows from `start` to before `end`. */
 void digest_add(Digest *digest, const int64_t *times, const Vector *values, size_t start, size_t end);
 

@@ -1,5 +1,6 @@
 #include "source/files/inputs.h"
 
+#include "base/strings.h"
 #include "source/files/folder.h"
 #include "source/files/walk.h"
 
@@ -40,11 +41,6 @@ static bool add_input(Inputs *inputs, InputKind kind, const char *path, const ch
     return !whole || data_node_check_one_folder(node, error);
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool add_folder(Inputs *inputs, const char *path, unsigned *origin, GError **error)
 {
     g_autofree char *node = data_node_find(path);
@@ -56,7 +52,7 @@ static bool add_folder(Inputs *inputs, const char *path, unsigned *origin, GErro
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) faults = fault_list_new(); /* each look finds them again */
     walk_folder(&(Walk){ .nodes = nodes, .faults = faults }, path);
-    g_ptr_array_sort(nodes, compare_paths);
+    g_ptr_array_sort(nodes, strings_compare_naturally);
     bool added = add_input(inputs, INPUT_FOLDER, path, NULL, *origin, error);
     for (size_t i = 0; added && i < nodes->len; i++)
         added = add_input(inputs, INPUT_NODE, nodes->pdata[i], nodes->pdata[i], ++*origin, error);

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/limits.h"
+#include "base/strings.h"
 #include "text/csv/dialect.h"
 #include "text/scratch.h"
 
@@ -28,11 +29,6 @@ static void add_file(GPtrArray *files, char *path)
 }
 
 /* ExportData numbers its files without leading zeros. */
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool add_folder(GPtrArray *files, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
@@ -42,7 +38,7 @@ static bool add_folder(GPtrArray *files, const char *path, GError **error)
     for (const char *name; (name = g_dir_read_name(folder));)
         if (name[0] != '.' && strrchr(name, '.') && g_ascii_strcasecmp(strrchr(name, '.'), ".csv") == 0)
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, strings_compare_naturally);
     for (size_t i = 0; i < names->len; i++)
         add_file(files, g_build_filename(path, names->pdata[i], NULL));
     return names->len > 0 || fail(error, PIPE_ERROR_NO_INPUT, "%s: the folder holds no *.csv", path);
