@@ -103,7 +103,7 @@ static bool is_of_login(const Catalogs *catalogs, const Change *item)
     const GPtrArray *items = catalogs->listed[SIDE_TARGET];
     for (size_t i = 0; item->role && !item->user && i < items->len; i++) {
         const Change *other = items->pdata[i];
-        if (other->kind == CHANGE_MEMBER && g_str_equal(other->user, catalogs->login) &&
+        if (other->kind == CHANGE_MEMBER && g_strcmp0(other->user, catalogs->login) == 0 &&
             g_str_equal(other->role, item->role))
             return true;
     }

@@ -209,6 +209,112 @@ SQL
     fails 64 "$extract --inclusion shema >stream" 'did you mean schema'
 }
 
+@test "pipe-diff --inclusion names each item that differs, and --repair mends what a server lets it" {
+    judge sql "$EDGE" <<SQL
+CREATE DATABASE root.plant.line1
+CREATE TIMESERIES root.plant.line1.d.v(flow) INT32 TAGS(unit=kPa, site=north)
+CREATE TIMESERIES root.plant.line1.d.w INT32 ENCODING=RLE
+CREATE TIMESERIES root.plant.line1.d.new TEXT
+CREATE DEVICE TEMPLATE fan (rpm INT32, amps FLOAT)
+SET TTL TO root.plant.line1.d $CENTURY
+INSERT INTO root.plant.line1.d(time, new) VALUES ($T0, 'a')
+CREATE USER alice '$PASSWORD'
+GRANT READ_DATA ON root.plant.** TO USER alice WITH GRANT OPTION
+SQL
+    judge sql "$CLOUD" <<SQL
+CREATE DATABASE root.plant.line1
+CREATE DATABASE root.own
+CREATE TIMESERIES root.plant.line1.d.v INT32 TAGS(unit=bar, old=tag)
+CREATE TIMESERIES root.plant.line1.d.w INT32 ENCODING=PLAIN
+CREATE TIMESERIES root.own.d.v INT32
+INSERT INTO root.own.d(time, v) VALUES (1, 1)
+CREATE DEVICE TEMPLATE fan (rpm INT32)
+SET TTL TO root.plant.line1.d INF
+CREATE USER alice '$PASSWORD'
+CREATE USER bobby '$PASSWORD'
+GRANT READ_DATA ON root.plant.** TO USER alice
+SQL
+    tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) COMMENT 'c' WITH (ttl=$CENTURY)" \
+        "INSERT INTO db.t VALUES ($T0, 'a', 'new', 1)" 'GRANT SELECT ON db.t TO USER alice'
+    tables "$CLOUD" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, x STRING ATTRIBUTE) WITH (ttl=$((2 * CENTURY)))" \
+        'ALTER TABLE db.t ADD COLUMN v INT32 FIELD' "INSERT INTO db.t VALUES ($T0, 'a', 'old', 'x', 1), ($T0, 'b', 'm', null, 2)" \
+        'CREATE TABLE db.own (id STRING TAG)' 'GRANT INSERT ON ANY TO USER bobby'
+    local diff="pipe-diff $EDGE_URL $CLOUD_URL"
+
+    exits 1 "$diff --inclusion schema,auth"
+    diff - stdout <<TEXT
+database root.own: extra
+TTL on root.plant.line1.d: different
+  ms: source "$CENTURY", target "INF"
+template fan: different
+  type amps: source "FLOAT", target none
+  encoding amps: source "GORILLA", target none
+  compression amps: source "LZ4", target none
+series root.own.d.v: extra
+series root.plant.line1.d.new: missing
+series root.plant.line1.d.v: different
+  alias: source "flow", target none
+  tag unit: source "kPa", target "bar"
+  tag site: source "north", target none
+  tag old: source none, target "tag"
+series root.plant.line1.d.w: different
+  encoding: source "RLE", target "PLAIN"
+user bobby: extra
+grant of READ_DATA on root.plant.** to user alice: different
+  grant option: source "true", target "false"
+table db.own: extra
+table db.t: different
+  comment: source "c", target none
+  column x: source none, target "STRING ATTRIBUTE"
+TTL on table db.own: extra
+TTL on table db.t: different
+  ms: source "$CENTURY", target "$((2 * CENTURY))"
+device db.t(id=a): different
+  attribute m: source "new", target "old"
+  attribute x: source none, target "x"
+device db.t(id=b): extra
+grant of INSERT on any table to user bobby: extra
+grant of SELECT on table db.t to user alice: missing
+TEXT
+    exits 1 "$diff --inclusion schema.ttl --path 'root.plant.**' --format json"
+    equal "$(jq -c . stdout)" '{"item":"TTL on root.plant.line1.d","change":"ttl","kind":"different","aspects":[{"what":"ms","key":null,"source":"'$CENTURY'","target":"INF"}]}'
+    fails 64 "pipe-diff $EDGE_URL $CLOUD_DATA --inclusion auth" 'running server'
+    fails 66 "$diff --inclusion schema --path 'root.none.**'" 'no series matches'
+
+    exits 0 "$diff --inclusion all --repair | pipe-send $CLOUD_URL"
+    says 'not mended: the series root.plant.line1.d.w' 'not mended: the database root.own'
+    shows "$CLOUD" 'SHOW TIMESERIES root.** WHERE TAGS(old) = tag' root.plant.line1.d.v
+    agree "$EDGE" "$CLOUD" 'SHOW ALL TTL' 'LIST PRIVILEGES OF USER alice' 'SELECT new FROM root.plant.line1.d'
+
+    fails 0 "$diff --inclusion all --repair --delete | pipe-send $CLOUD_URL" 'not mended: the series root.plant.line1.d.w'
+    agree "$EDGE" "$CLOUD" 'SHOW DATABASES' 'SHOW TIMESERIES root.**.v' 'SHOW NODES IN DEVICE TEMPLATE fan'
+    agree "$EDGE" "$CLOUD" --table 'SHOW TABLES DETAILS FROM db' 'SELECT * FROM db.t' 'SHOW DEVICES FROM db.t' 'LIST PRIVILEGES OF USER alice'
+    exits 1 "$diff --inclusion all"
+    equal "$(head -n 1 stdout) $(wc -l <stdout)" 'series root.plant.line1.d.w: different 2'
+}
+
+@test "pipe-diff --inclusion keeps to a pipe's renames, and deletes nothing that is only hidden" {
+    judge sql "$EDGE" "INSERT INTO root.db.d(time, v) VALUES ($T0, 1)" "SET TTL TO root.** $CENTURY" \
+        "CREATE USER reader '$PASSWORD'" 'GRANT READ ON root.db.** TO USER reader'
+    tables "$EDGE" 'CREATE DATABASE db' 'CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE)'
+    judge sql "$CLOUD" 'CREATE DATABASE root.fleet' 'CREATE TIMESERIES root.fleet.own.v INT32' 'CREATE ROLE theirs'
+    tables "$CLOUD" 'CREATE DATABASE own'
+    local renames=(--rename root.db=root.fleet.site1 --rename-database db=site1)
+    carry site1 -- "${renames[@]}"
+    exits 0 "pipe-diff $EDGE_URL $CLOUD_URL --inclusion all ${renames[*]}"
+
+    judge sql "$CLOUD" 'CREATE TIMESERIES root.fleet.site1.d.stray INT32'
+    tables "$CLOUD" 'CREATE TABLE site1.stray (id STRING TAG)'
+    exits 1 "pipe-diff $EDGE_URL $CLOUD_URL --inclusion schema.timeseries ${renames[*]}"
+    equal "$(paste -sd ' ' stdout)" 'series root.fleet.site1.d.stray: extra table site1.stray: extra'
+
+    echo "$PASSWORD" >password
+    exits 0 "pipe-diff ${EDGE_URL/\/\//\/\/reader@} $CLOUD_URL --source-password-file password \
+        --inclusion schema.timeseries ${renames[*]} --repair --delete | pipe-send $CLOUD_URL"
+    shows "$CLOUD" 'SHOW TIMESERIES root.**' root.fleet.{own.v,site1.d.v}
+    equal "$(shown "$CLOUD" --table 'SHOW TABLES FROM site1' | cut -d '|' -f 1 | paste -sd ' ')" 'stray t'
+}
+
 has_changes() {
     grep -q -- "$2" < <(pipe-extract "$1" --inclusion schema 2>/dev/null | pipe-dump --format jsonl)
 }
