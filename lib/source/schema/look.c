@@ -255,7 +255,7 @@ static bool add_template(Look *look, const Change *template, GHashTable *selecte
     g_autofree char *name = change_describe(copy);
     if (!inventory_template_use(look->connection, template->name, NULL, &used, &copy->aligned, error))
         return false;
-    if (!used && !g_hash_table_contains(look->known, name))
+    if (!used && !look->side && !g_hash_table_contains(look->known, name))
         look_tell(look, "the %s is carried as not aligned: its alignment shows only once a device uses it", name);
     g_hash_table_insert(selected, g_steal_pointer(&name), g_steal_pointer(&copy));
     return true;
