@@ -1,10 +1,12 @@
 #include "sink/batch.h"
 
+#include "model/table_change.h"
 #include "sink/coalesce.h"
 
 struct Batch {
     Partitioning partitioning;
     GHashTable *devices; /* from a key to a GPtrArray of Points, oldest first */
+    GHashTable *tables;  /* from table_of() to the Device with the most tags */
     size_t size;
 };
 
@@ -45,6 +47,7 @@ Batch *batch_new(Partitioning partitioning)
     Batch *batch = g_new0(Batch, 1);
     batch->partitioning = partitioning;
     batch->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    batch->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)device_unref);
     return batch;
 }
 
@@ -53,11 +56,37 @@ void batch_free(Batch *batch)
     if (!batch)
         return;
     g_hash_table_unref(batch->devices);
+    g_hash_table_unref(batch->tables);
     g_free(batch);
+}
+
+static char *table_of(const Device *device)
+{
+    return table_describe(device->database ? device->database : "", device->table);
+}
+
+bool batch_takes(const Batch *batch, const Device *device)
+{
+    g_autofree char *table = device->table ? table_of(device) : NULL;
+    const Device *model = table ? g_hash_table_lookup(batch->tables, table) : NULL;
+    for (size_t i = 0; model && i < MIN(model->tag_count, device->tag_count); i++)
+        if (!g_str_equal(model->tag_names[i], device->tag_names[i]))
+            return false;
+    return true;
+}
+
+static void note_table(Batch *batch, const Device *device)
+{
+    g_autofree char *table = table_of(device);
+    const Device *model = g_hash_table_lookup(batch->tables, table);
+    if (!model || model->tag_count < device->tag_count)
+        g_hash_table_insert(batch->tables, g_steal_pointer(&table), device_ref(device));
 }
 
 void batch_add(Batch *batch, Points *points)
 {
+    if (points->device->table)
+        note_table(batch, points->device);
     GPtrArray *frames = g_hash_table_lookup(batch->devices, points->device->key);
     if (!frames) {
         frames = points_array_new();
@@ -216,6 +245,7 @@ GPtrArray *batch_take_files(Batch *batch, GError **error)
     for (void *frames; sound && g_hash_table_iter_next(&each, NULL, &frames);)
         sound = place_device(batch, frames, placed, error);
     g_hash_table_remove_all(batch->devices);
+    g_hash_table_remove_all(batch->tables);
     batch->size = 0;
 
     g_array_sort(placed, compare_files);

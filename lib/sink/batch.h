@@ -9,6 +9,9 @@ Batch *batch_new(Partitioning partitioning);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
+/* False for a table's device whose TAG columns are not those of that table in the batch, nor more or fewer of them. */
+bool batch_takes(const Batch *batch, const Device *device);
+
 /* Takes over points as points_split() gives them. They win over those added before. */
 void batch_add(Batch *batch, Points *points);
 

@@ -122,6 +122,8 @@ static bool add_part(Points *part, void *context, GError **error)
     g_autoptr(Points) points = part;
     if (sink->version == 3 && !tsfile_make_safe(points, error))
         return false;
+    if (sink->batch && !batch_takes(sink->batch, points->device) && !write_batch(sink, error))
+        return false;
     if (!sink->batch) {
         sink->batch = batch_new(sink->partitioning);
         sink->since = g_get_monotonic_time();

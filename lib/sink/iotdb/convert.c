@@ -51,7 +51,7 @@ static char *describe(Fault fault, const Rows *rows, size_t column, size_t row, 
                       const Adaptation *adaptation)
 {
     const RowsColumn *from = rows_column(rows, column);
-    g_autofree char *series = device_series_name(rows->device, from->name);
+    g_autofree char *series = device_series_label(rows->device, from->name);
     g_autofree char *date = time_text_format(rows_times(rows)[row], adaptation->precision);
     g_autofree char *time = g_strdup_printf("%" PRId64 " (%s)", rows_times(rows)[row], date);
     switch (fault) {

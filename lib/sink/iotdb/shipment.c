@@ -43,7 +43,7 @@ bool shipment_takes(const Shipment *shipment, const Points *points)
             points_overlap(points, deletion->measurement, deletion->times))
             return false;
     }
-    return true;
+    return batch_takes(shipment->batch, points->device);
 }
 
 void shipment_add_points(Shipment *shipment, Points *points, const KnownDevice *known)

@@ -75,13 +75,39 @@ typedef struct {
     bool changed;
 } Eraser;
 
+/* Such a server takes no pipe's delete in a table, and a statement cannot name a column. */
+static bool deletes_only_rows(const Eraser *eraser)
+{
+    return g_regex_match_simple("^2\\.0\\.[01]\\b", server_facts(eraser->courier->server)->version, 0, 0);
+}
+
+static bool erase_by_statement(const Eraser *eraser, const Device *device, TimeRange times, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("DELETE FROM ");
+    sql_append_table(sql, device->database, device->table);
+    g_string_append_printf(sql, " WHERE time >= %" G_GINT64_FORMAT " AND time <= %" G_GINT64_FORMAT, times.first,
+                           times.last);
+    if (device->tag_count > 0)
+        sql_append_device(g_string_append(sql, " AND "), device);
+    Connection *tables = connection_tables(eraser->connection, error);
+    return tables && statement_run(tables, sql->str, error);
+}
+
+static bool erase_by_request(const Eraser *eraser, const Device *device, const char *field, TimeRange times,
+                             GError **error)
+{
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    pipe_delete_in_table(device, field, times, body);
+    return courier_request(eraser->courier, eraser->connection, REQUEST_PLAN_NODE, bytes_of_array(body), NULL, error);
+}
+
 /* Without `field`, whole rows. */
 static bool erase(Eraser *eraser, const Device *device, const char *field, const GArray *ranges, GError **error)
 {
     for (size_t i = 0; i < ranges->len; i++) {
-        g_autoptr(GByteArray) body = g_byte_array_new();
-        pipe_delete_in_table(device, field, g_array_index(ranges, TimeRange, i), body);
-        if (!courier_request(eraser->courier, eraser->connection, REQUEST_PLAN_NODE, bytes_of_array(body), NULL, error))
+        TimeRange times = g_array_index(ranges, TimeRange, i);
+        if (!field && deletes_only_rows(eraser) ? !erase_by_statement(eraser, device, times, error)
+                                                : !erase_by_request(eraser, device, field, times, error))
             return fail_within(error, "deleting in %s.%s", device->database, device->name);
         eraser->courier->target->totals->deletes++;
         eraser->changed = true;
@@ -91,14 +117,13 @@ static bool erase(Eraser *eraser, const Device *device, const char *field, const
 
 static bool erase_values(Eraser *eraser, const Device *device, const Gaps *gaps, GError **error)
 {
-    const ServerFacts *facts = server_facts(eraser->courier->server);
-    if (gaps->ranges->len == 0 || !g_regex_match_simple("^2\\.0\\.[01]\\b", facts->version, 0, 0))
+    if (gaps->ranges->len == 0 || !deletes_only_rows(eraser))
         return erase(eraser, device, gaps->deletion->measurement, gaps->ranges, error);
     g_autofree char *series = device_series_label(device, gaps->deletion->measurement);
     return fail(error, PIPE_ERROR_DATA,
                 "%s: IoTDB %s deletes only whole rows of a table, and the row of %s at %" G_GINT64_FORMAT
                 " has other values that stay",
-                connection_name(eraser->connection), facts->version, series,
+                connection_name(eraser->connection), server_facts(eraser->courier->server)->version, series,
                 g_array_index(gaps->ranges, TimeRange, 0).first);
 }
 
