@@ -37,6 +37,9 @@ points that the source still has, a line on stderr says so.
 
 ## Selection and renames
 
+A regular expression cannot be followed back from _TARGET_, so there is no *--rename-regex*: list such renames in a
+*--rename-file*.
+
 Paths and integer times are those of _SOURCE_. A *--path* that matches no series there ends the run with 66. A series
 of _TARGET_ is compared if a selected path, after *--rename*, leads to it. With *--rename* and no *--path*, the target
 is compared at the new paths and at the other devices that the source has, so data from other sites is not extra.

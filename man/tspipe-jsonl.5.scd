@@ -175,6 +175,7 @@ not on how many there are.
 
 *pipe-send exec:*_COMMAND_ runs _COMMAND_ once for each batch, one run at a time, with the batch on its stdin: a header,
 rows and changes, and an end line. There are no marks. A batch without its end line was cut, and should be discarded.
+With *--format csv* or *line* the batch is in that format instead; see *pipe-send*(1).
 
 ```
 pipe-send 'exec:curl -sSf --data-binary @- https://example.org/ingest'

@@ -101,6 +101,11 @@ A delete removes every point of the series from _first_ to _last_, except at the
 _kept_ times. Each of those is the distance from the one before, or from
 _first_.
 
+One that keeps its only time deletes nothing. From *pipe-extract --interval* it is a
+_seek_: the next points of the series are all that it has from that time on, where an
+interval starts, and an earlier interval that came last is complete. A true delete
+there follows a seek, and comes before the points that replace what it removes.
+
 The other kinds each say that one item of the catalogue is there, or is dropped;
 see *tspipe-schema*(7). They share a layout, in which what does not go with the
 kind is null, empty or zero.

@@ -2,7 +2,6 @@
 
 #include "base/notice.h"
 #include "base/stop.h"
-#include "model/intervals.h"
 #include "sink/iotdb/rate.h"
 #include "text/dump.h"
 #include "text/jsonl/writer.h"
@@ -215,16 +214,12 @@ static bool take_header(TextSink *self, const Frame *frame, GError **error)
     return true;
 }
 
-static bool is_change(const Frame *frame)
-{
-    return frame->kind == FRAME_CHANGE && !(frame->deletion && deletion_is_seek(frame->deletion));
-}
-
 static bool text_check(Sink *sink, const Frame *frame, G_GNUC_UNUSED GPtrArray *clashes,
                        G_GNUC_UNUSED SinkTotals *found, GError **error)
 {
     const TextSink *self = (TextSink *)sink;
-    return !self->dump || !is_change(frame) || dump_refuse_change(frame, text_sink_format(self->options), error);
+    return !self->dump || frame->kind != FRAME_CHANGE ||
+           dump_refuse_change(frame, text_sink_format(self->options), error);
 }
 
 static bool text_write(Sink *sink, Frame *frame, uint64_t ticket, GError **error)
@@ -233,9 +228,9 @@ static bool text_write(Sink *sink, Frame *frame, uint64_t ticket, GError **error
     if (!text_check(sink, frame, NULL, NULL, error) || (frame->header && !take_header(self, frame, error)))
         return false;
     if (self->dump ? frame->points && !dump_points(self, frame->points, error)
-                   : (frame->points || is_change(frame)) && !jsonl_write_frame(&self->writer, frame, error))
+                   : (frame->points || frame->kind == FRAME_CHANGE) && !jsonl_write_frame(&self->writer, frame, error))
         return false;
-    self->deletes += frame->deletion && is_change(frame);
+    self->deletes += frame->deletion != NULL;
     self->written = ticket;
     return true;
 }

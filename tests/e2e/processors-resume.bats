@@ -1,5 +1,5 @@
 # However a run with a sampler or an aggregate is broken and resumed, the target ends as one pass would leave it.
-# Takes about 40 seconds.
+# Takes about 50 seconds.
 
 load ../harness/suite
 load ../harness/following
@@ -126,4 +126,53 @@ has_reached() {
     expect_from_source
     eventually target_is_as_expected || true
     judge_target
+}
+
+@test "definitions, drops and overwrites reach a server through casts, renames, conditions and aggregates" {
+    use_servers source target
+    judge sql "$SOURCE" "CREATE TIMESERIES $DB.in.d1.v INT32 TAGS(unit=bar)" "CREATE TIMESERIES $DB.in.d1.w INT32" \
+        "INSERT INTO $DB.in.d1(time, v, w) VALUES ($T0, 1, 1), ($((T0 + 1000)), 2, 2)"
+    both() {
+        extract cast --inclusion data,schema.timeseries |
+            pipe-filter --where 'v < 5' --cast v=FLOAT --rename-regex 'in\.d(\d)=cast.e\1' |
+            pipe-send "$TARGET_URL" --checkpoint cast.db
+        extract sums --inclusion data,schema.timeseries |
+            pipe-filter --aggregate sum "${GRID[@]}" --rename "$DB.in=$DB.sums" | pipe-send "$TARGET_URL" --checkpoint sums.db
+    }
+    both
+    judge sql "$SOURCE" "INSERT INTO $DB.in.d1(time, v) VALUES ($((T0 + 1000)), 7)" "DELETE TIMESERIES $DB.in.d1.w"
+    both
+    equal "$(judge sql "$TARGET" "SHOW TIMESERIES $DB.**" | cut -f 1,4,7 | sort | xargs -d '\n')" \
+        "$DB.cast.e1.v	FLOAT	{\"unit\":\"bar\"} $DB.sums.d1.v.sum	DOUBLE	{\"unit\":\"bar\"}"
+    judge points "$TARGET" "$DB.**" | has_rows "$T0=1.0 $((T0 - (T0 - 250) % 11000))=8.0"
+
+    # The series itself is in the way.
+    exits 65 "pipe-extract $TARGET_URL --path '$DB.cast.**' | pipe-filter --aggregate sum --interval 1s |
+        pipe-send $TARGET_URL --allow-same-server"
+}
+
+@test "runs over files of both models that are cut anywhere end as the reference does" {
+    local round method
+    RANDOM=${SEED:-1}
+    paste -d '\n' <(walk 1 $((T0 - 30000)) 1200 '"device":"root.db.d"') \
+        <(walk 2 $((T0 - 30000)) 1200 '"table":"pumps","tags":{"site":"north"}') >rows
+    for round in 1 2 3 4; do
+        # Each round goes on from the last, mostly within an interval. The last is one row of an interval of its own.
+        if ((round < 4)); then
+            sed -n "$((round * 800 - 799)),$((round * 800))p" rows
+        else
+            tail -n 2 rows | jq -c ".time = $((T0 + 9000000)) | .values.b = 1"
+        fi | as_stream | pipe-send tsfile:files
+        for method in "${METHODS[@]}"; do
+            pipe-extract files --precision ms --checkpoint "$method.db" "${GRID[@]}" | filter "$method" >stream
+            head -c $(($(size_of stream) * (RANDOM % 98 + 1) / 100)) stream |
+                pipe-send "tsfile:$method" --checkpoint "$method.db" 2>/dev/null || equal $? 65
+            pipe-extract files --precision ms --checkpoint "$method.db" "${GRID[@]}" | filter "$method" |
+                pipe-send "tsfile:$method" --checkpoint "$method.db"
+        done
+    done
+    for method in "${METHODS[@]}"; do
+        pipe-extract files | pipe-dump | by_series | reference "$method" interval=11000 origin=250 deviation=2 >expected
+        pipe-extract "$method" | pipe-dump | reduced | same_points expected
+    done
 }

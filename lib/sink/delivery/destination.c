@@ -1,5 +1,6 @@
 #include "sink/delivery/destination.h"
 
+#include "model/intervals.h"
 #include "stream/layout.h"
 
 #include <math.h>
@@ -81,6 +82,8 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
 
 bool destination_skips(Destination *destination, const Frame *frame)
 {
+    if (frame->deletion && deletion_is_seek(frame->deletion))
+        return true;
     if (frame->kind == FRAME_END)
         destination->marks_to_skip = 0;
     if (destination->marks_to_skip == 0 || frame->header)

@@ -20,7 +20,7 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
 void destination_clear(Destination *destination);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Destination, destination_clear)
 
-/* Call it for each frame in turn: whether the checkpoint shows that the target has had it already. */
+/* Call it for each frame in turn: whether it is only a seek, or the checkpoint shows that the target has had it. */
 bool destination_skips(Destination *destination, const Frame *frame);
 
 bool target_is_acks(const char *target);
