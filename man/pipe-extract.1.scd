@@ -170,6 +170,11 @@ Expiry by TTL is never a delete, nor is a series that the login may no longer
 read. A login without READ\_SCHEMA cannot see TTLs, so for it the oldest points
 of a series are never deleted. The source must be a running server.
 
+## Samples and aggregates
+
+With *--interval*, which also goes with *--checkpoint*, each change is written as the
+whole interval that holds it; see *tspipe-processors*(7).
+
 ## Cascades and loops
 
 What a pipe wrote is forwarded, so A to B to C works. A to B with B to A goes

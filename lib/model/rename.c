@@ -204,15 +204,16 @@ bool renames_add_tables(GPtrArray *renames, const char *const *databases, const 
 
 static bool is_named(const char *marked, const char *mark, const char *name)
 {
-    return g_str_has_prefix(marked, mark) && g_str_equal(marked + strlen(mark), name ? name : "");
+    return g_str_has_prefix(marked, mark) && g_strcmp0(marked + strlen(mark), name ? name : "") == 0;
 }
 
 static const char *rename_name(const GPtrArray *renames, const char *mark, const char *name)
 {
-    for (size_t i = 0; i < renames->len; i += 2)
-        if (is_named(renames->pdata[i], mark, name) && !is_named(renames->pdata[i + 1], mark, name))
-            return (const char *)renames->pdata[i + 1] + mark_length(renames->pdata[i + 1]);
-    return name;
+    g_autofree char *key = g_strconcat(mark, name ? name : "", NULL);
+    guint place;
+    if (!find(renames, key, strlen(key), &place) || is_named(renames->pdata[place + 1], mark, name))
+        return name;
+    return (const char *)renames->pdata[place + 1] + strlen(mark);
 }
 
 const char *renames_database(const GPtrArray *renames, const char *database)

@@ -144,7 +144,7 @@ static size_t guess_row_size(const Rows *rows)
             longest = MAX(longest, vector_text(values, row).size);
         size += strlen(rows_column(rows, i)->name) + VALUE_TEXT_BYTES + 2 * longest;
     }
-    return size;
+    return MAX(size, TIME_TEXT_BYTES);
 }
 
 static bool dump_piece(TextSink *self, Points *piece, size_t guessed_size, GError **error)

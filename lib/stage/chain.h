@@ -7,4 +7,4 @@
 Stage *chain_new(void);
 
 /* Takes `stage` over, and puts it last. */
-void chain_add(Stage *chain, Stage *stage);
+void chain_add(Stage *self, Stage *stage);
