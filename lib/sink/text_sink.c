@@ -144,7 +144,7 @@ static size_t guess_row_size(const Rows *rows)
             longest = MAX(longest, vector_text(values, row).size);
         size += strlen(rows_column(rows, i)->name) + VALUE_TEXT_BYTES + 2 * longest;
     }
-    return MAX(size, TIME_TEXT_BYTES);
+    return size;
 }
 
 static bool dump_piece(TextSink *self, Points *piece, size_t guessed_size, GError **error)
@@ -162,6 +162,7 @@ static bool dump_piece(TextSink *self, Points *piece, size_t guessed_size, GErro
 static bool dump_page(TextSink *self, Points *page, const Rows *rows, GError **error)
 {
     size_t row_size = guess_row_size(rows), total = rows_count(rows);
+    g_assert(row_size > 0);
     for (size_t start = 0, count; start < total; start += count) {
         size_t wanted = MIN((total - start) * row_size, self->options->batch_bytes / 2);
         if (room_left(self) < MAX(wanted, row_size) && !send_batch(self, error))
