@@ -63,7 +63,7 @@ cannot hold exactly is an error.
 
 The protocol cannot hold NaN, infinities, a line end in a text, an empty tag, or
 a backslash in a name or tag. Such a point is an error, unless *--skip-unfit* is
-given.
+given. A line names no database, so tables of one name in two are an error.
 
 ## jsonl
 

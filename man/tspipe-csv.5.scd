@@ -125,7 +125,7 @@ local zone.
 :[ *Settled by*
 :[ *Or else*
 |  01/02/2024
-:  any date with a day above 12; dots put the day first
+:  any date with a day above 12; with dots, the month is never first
 :  *--date-order*
 |  The unit of a number
 :  the one that puts all times between 1990 and 2100
@@ -168,8 +168,9 @@ guessed type into another only where no value changes, so 6.6 needs
 *--type* _COLUMN_*=FLOAT* to go into a FLOAT series.
 
 The decimal mark is a point or a comma. The other, a blank or an apostrophe may
-group thousands. If no number shows which it is, as 1,234 does not, give
-*--decimal*.
+group thousands. If no number of a column shows which it is, as 1,234 does not, the
+mark is a decimal one where the file's other columns agree, as is a point in a
+file parted by commas. Otherwise give *--decimal*.
 
 [[ *Cell*
 :[ *In text*
@@ -211,7 +212,8 @@ refuse the file and tells *csv:* how to read it.
 
 *csv:* reads rfc4180, unless the file starts as ExportData's do and its text has
 that program's backslashes or bare quotes. It then also takes \\" for a quote, as
-older versions wrote it. *--quoting* overrides the choice.
+older versions wrote it. *--quoting* overrides the choice, and is asked for where
+backslashes are the only sign and the times are not as ExportData writes them.
 
 ## Formulas
 
@@ -221,7 +223,8 @@ gives it back unchanged, and with iotdb quoting so does ImportData.
 
 A spreadsheet does not know the backslash, and may start a cell after \\,. If a
 formula follows there, \\' is put before it. *csv:* drops that mark, but ImportData
-keeps it, and *pipe-dump* warns of that.
+keeps it, and *pipe-dump* warns of that. A spreadsheet that is set to part cells at
+semicolons is not guarded against: tell it that the delimiter is a comma.
 
 # WRITING
 

@@ -233,6 +233,7 @@ bool merge_spans(GPtrArray *spans, const Rows *shape, TimeRange range, bool stri
 
     g_ptr_array_sort(spans, compare_starts);
     TimeRange passed = TIME_RANGE_EMPTY; /* of all spans so far, wanted or not: a whole page may reach into them */
+    int64_t unsettled = range.first;     /* no layer has an earlier row */
     for (size_t i = 0; i < spans->len; i++) {
         const Span *span = spans->pdata[i];
         TimeRange next = i + 1 < spans->len ? ((const Span *)spans->pdata[i + 1])->times : TIME_RANGE_EMPTY;
@@ -240,8 +241,9 @@ bool merge_spans(GPtrArray *spans, const Rows *shape, TimeRange range, bool stri
         passed = range_join(passed, span->times);
         if (!range_overlaps(range, span->times))
             continue;
-        if (span->times.first > INT64_MIN && !settle(&merge, span->times.first - 1, error))
+        if (span->times.first > unsettled && !settle(&merge, span->times.first - 1, error))
             return false;
+        unsettled = MAX(unsettled, span->times.first);
         if (!open_span(&merge, span, alone, error))
             return false;
     }

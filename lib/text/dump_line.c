@@ -14,6 +14,7 @@ typedef struct {
     uint64_t skipped;
     GString *start; /* of each line of the device: its measurement and tags */
     const char *device_fault;
+    GHashTable *tables; /* from a name to the first Device that had it */
 } LineDump;
 
 static void append_escaped(GString *text, Bytes bytes, const char *special)
@@ -138,6 +139,18 @@ static bool write_rows(Rows *rows, void *context, GError **error)
     return true;
 }
 
+/* A line does not name its database. */
+static bool check_one_database(const LineDump *dump, const Device *device, GError **error)
+{
+    const Device *first = device->table ? g_hash_table_lookup(dump->tables, device->table) : device;
+    if (!first)
+        g_hash_table_insert(dump->tables, device->table, device_ref(device));
+    return !first || g_strcmp0(first->database, device->database) == 0 ||
+           fail(error, PIPE_ERROR_DATA,
+                "two databases have a table %s, which line protocol cannot tell apart; select one with --database-name",
+                device->table);
+}
+
 static bool take(Dump *self, const Frame *frame, GError **error)
 {
     LineDump *dump = (LineDump *)self;
@@ -146,7 +159,8 @@ static bool take(Dump *self, const Frame *frame, GError **error)
     if (!frame->points)
         return dump_refuse_change(frame, "line", error);
     start_device(dump, frame->points->device);
-    return points_decode(frame->points, write_rows, dump, error);
+    return check_one_database(dump, frame->points->device, error) &&
+           points_decode(frame->points, write_rows, dump, error);
 }
 
 static bool finish(Dump *self, G_GNUC_UNUSED GError **error)
@@ -163,6 +177,7 @@ static void free_dump(Dump *self)
     LineDump *dump = (LineDump *)self;
     time_form_clear(&dump->times);
     g_string_free(dump->start, true);
+    g_hash_table_unref(dump->tables);
     g_free(dump);
 }
 
@@ -177,6 +192,7 @@ Dump *dump_line_new(const DumpOptions *options, GError **error)
     *dump = (LineDump){
         .dump = { .take = take, .finish = finish, .free = free_dump },
         .skip_unfit = options->skip_unfit,
+        .tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_unref),
         .start = g_string_new(NULL),
     };
     time_form_init(&dump->times, unit, NULL, NULL);

@@ -124,6 +124,7 @@ static void test_times(void)
         { "1709251200000001", "1709251200000001" },
         { "01/03/2024", "*line 2, column 1 (time): '01/03/2024' is ambiguous*--date-order dmy or mdy" },
         { "13/03/24", "*--date-order ymd or dmy" },
+        { "24.01.04", "*--date-order ymd or dmy" },
         { "5", "*ambiguous unit*--time-unit*" },
         { "2024030108", "*ambiguous unit*" },
         { "2023-02-29", "*is not a time*" },
@@ -204,7 +205,13 @@ static void test_guesses(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         check_column(cases[i][0], cases[i][1], native(), cases[i][2]);
 
+    check("Time,root.d.v,root.d.w\n1,1.234,\"1,2\"\n", native(), "root.d.v DOUBLE 1=1.234; *");
+    check("Time;root.d.v;root.d.w\n1;1,234;1.2\n", native(), "*'1,234' is ambiguous*");
+    check("Time;root.d.v;root.d.w\n1;1,234;1,2\n", native(), "root.d.v DOUBLE 1=1.234; *");
+
     CsvOptions options = native();
+    options.types = (const char *[]){ "`v`=FLOAT", NULL };
+    check_column("1", "2", options, "FLOAT 1=1.0 2=2.0");
     options.types = (const char *[]){ "V=int32", "TEXT", NULL };
     options.nulls = (const char *[]){ "-9999", NULL };
     check_column("5.0", "-9999", options, "INT32 1=5");
@@ -236,6 +243,7 @@ static void test_quoting(void)
         g_autofree char *expected = g_strconcat("root.d.v TEXT 1=", cases[i][1], NULL);
         check(input, native(), expected);
     }
+    check("Time,root.d.v\n2024-01-04 08:00,\"\\\\nas\\records\"\n", native(), "*ambiguous*--quoting*");
     check("Time,root.d.v\n1,\"a\n2,\"b\"\n", native(), "*line 2, column 2: a quote is not closed*");
     check("time,v\n2024-03-01,\"a\nb\"\n2024-03-02,\"c\n", plain(), "*line 4, column 2: a quote is never closed*");
 }

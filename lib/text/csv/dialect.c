@@ -88,7 +88,7 @@ static Candidate find_header(const CsvFile *file, const CsvOptions *options)
 {
     char given[] = { options->delimiter ? csv_delimiter_parse(options->delimiter) : '\0', '\0' };
     CsvQuoting quoting = options->quoting == CSV_QUOTING_UNSET ? CSV_QUOTING_RFC4180 : options->quoting;
-    Candidate best = { FIT_NONE };
+    Candidate best = { .fit = FIT_NONE };
 
     g_auto(CsvRecords) lines = { 0 };
     open_search(&lines, file, (CsvDialect){ 0 }, (CsvPlace){ 0, 1 });
@@ -145,6 +145,7 @@ static bool has_quotes_or_escapes(const CsvFile *file, bool *found, GError **err
 typedef struct {
     bool escapes;     /* backslashes that ExportData could have written */
     bool bare_commas; /* within quotes, where it would have escaped them */
+    bool exported;    /* types in the header, or a time as it writes them unasked */
 } Hints;
 
 /* What a cell that was read by RFC 4180 proves of the writer, if anything. */
@@ -185,6 +186,15 @@ static bool could_be_exported(const CsvRecords *header)
            (header->count > 0 && !header->cells[0].quoted && csv_is_word(header->cells[0].text, "time"));
 }
 
+static bool shows_exporter(const CsvRecords *records, bool is_header)
+{
+    Bytes text = records->cells[is_header ? records->count - 1 : 0].text;
+    if (is_header)
+        return text.size > 0 && text.data[text.size - 1] == ')';
+    CsvClock clock;
+    return csv_clock_scan(text, NULL, &clock) && (clock.is_number || clock.has_offset);
+}
+
 static bool find_quoting(CsvFile *file, GError **error)
 {
     g_auto(CsvRecords) records = { 0 };
@@ -203,9 +213,17 @@ static bool find_quoting(CsvFile *file, GError **error)
             return true;
         for (size_t i = 0; !fault && i < records.count && proven == CSV_QUOTING_UNSET; i++)
             proven = judge_cell(&records.cells[i], is_header, &hints);
+        hints.exported = hints.exported || (!fault && records.count > 0 && shows_exporter(&records, is_header));
         proven = fault ? CSV_QUOTING_IOTDB : proven;
     } while (records.count > 0 && proven == CSV_QUOTING_UNSET);
-    if (proven == CSV_QUOTING_IOTDB || (proven == CSV_QUOTING_UNSET && hints.escapes && !hints.bare_commas))
+    bool hinted = proven == CSV_QUOTING_UNSET && hints.escapes && !hints.bare_commas;
+    if (hinted && !hints.exported)
+        return fail(
+            error, PIPE_ERROR_DATA,
+            "%s: its backslashes are ambiguous: give --quoting iotdb if they are escapes, as IoTDB writes them, "
+            "or --quoting rfc4180 if they are text",
+            file->name);
+    if (proven == CSV_QUOTING_IOTDB || hinted)
         file->dialect.quoting = CSV_QUOTING_IOTDB;
     return true;
 }

@@ -8,13 +8,13 @@ void guess_clear(Guess *guess)
 {
     for (Reading *reading = guess->readings; reading < guess->readings + DECIMAL_MARKS; reading++) {
         spot_clear(&reading->proof);
+        spot_clear(&reading->unsure);
         spot_clear(&reading->fractional);
         spot_clear(&reading->inexact);
         spot_clear(&reading->oversized);
     }
     spot_clear(&guess->word);
     spot_clear(&guess->boolean);
-    spot_clear(&guess->ambiguous);
 }
 
 static void note_numeral(Guess *guess, DecimalMark mark, const Numeral *numeral, const Spot *cell)
@@ -46,11 +46,9 @@ static bool observe_number(Guess *guess, const Spot *cell, char delimiter)
         note_numeral(guess, other_mark, &other, cell);
     if (fits != other_fits)
         spot_keep(&guess->readings[fits ? mark : other_mark].proof, cell);
-    /* Those who write decimal commas part their cells with something else. */
     if (fits && other_fits && numeral.fractional != other.fractional) {
-        bool is_point = delimiter != ';' && memchr(cell->text.data, '.', cell->text.size);
-        if (!is_point)
-            spot_keep(&guess->ambiguous, cell);
+        spot_keep(&guess->readings[numeral.fractional ? mark : other_mark].unsure, cell);
+        guess->delimiter = delimiter;
     }
     return fits || other_fits;
 }
@@ -101,15 +99,31 @@ static bool is_mostly_words(const Guess *guess)
     return guess->words > guess->numbers + guess->booleans || (guess->marked > 0 && guess->bare == 0);
 }
 
-unsigned guess_proven_marks(const Guess *guess)
+void guess_share_marks(const Guess *guess, GHashTable *marks)
 {
-    if (!guess->known && is_mostly_words(guess))
-        return 0;
-    return (guess->readings[DECIMAL_POINT].proof.line > 0) << DECIMAL_POINT |
-           (guess->readings[DECIMAL_COMMA].proof.line > 0) << DECIMAL_COMMA;
+    for (DecimalMark mark = 0; mark < DECIMAL_MARKS && (guess->known || !is_mostly_words(guess)); mark++) {
+        gpointer file = (gpointer)guess->readings[mark].proof.file;
+        g_hash_table_insert(marks, file,
+                            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(marks, file)) | 1U << mark));
+    }
 }
 
-static bool settle_mark(Guess *guess, DecimalMark given, unsigned elsewhere, GError **error)
+/* For a column whose own numbers prove no mark. The rest of its file may confirm that a mark is a decimal one, but
+ * never turns it into one for thousands. */
+static bool settle_unproven_mark(Guess *guess, GHashTable *marks, GError **error)
+{
+    const Spot *point = &guess->readings[DECIMAL_POINT].unsure, *comma = &guess->readings[DECIMAL_COMMA].unsure;
+    const Spot *unsure = comma->line > 0 ? comma : point;
+    guess->mark = comma->line > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+    unsigned beside = GPOINTER_TO_UINT(g_hash_table_lookup(marks, unsure->file));
+    /* Those who write decimal commas part their cells with something else, mostly a semicolon. */
+    bool usual = guess->mark == DECIMAL_POINT && (guess->delimiter == ',' || (guess->delimiter != ';' && beside == 0));
+    return unsure->line == 0 || usual || (beside == 1U << guess->mark && (point->line == 0 || comma->line == 0)) ||
+           fail_at(unsure, error,
+                   "is ambiguous: its mark may be a decimal one or may group thousands; give --decimal point or comma");
+}
+
+static bool settle_mark(Guess *guess, DecimalMark given, GHashTable *marks, GError **error)
 {
     const Spot *point = &guess->readings[DECIMAL_POINT].proof, *comma = &guess->readings[DECIMAL_COMMA].proof;
     const Spot *against = given == DECIMAL_POINT ? comma : point;
@@ -122,12 +136,8 @@ static bool settle_mark(Guess *guess, DecimalMark given, unsigned elsewhere, GEr
                        "has another decimal mark than '%s' in line %" PRIu64 "; --type keeps both as TEXT",
                        (const char *)earlier->text.data, earlier->line);
     }
-    unsigned proven = guess_proven_marks(guess) ? guess_proven_marks(guess) : elsewhere;
-    guess->mark = proven == 1U << DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;
-    if (proven == 1U << DECIMAL_COMMA || proven == 1U << DECIMAL_POINT || guess->ambiguous.line == 0)
-        return true;
-    return fail_at(&guess->ambiguous, error,
-                   "is ambiguous: its mark may be a decimal one or may group thousands; give --decimal point or comma");
+    guess->mark = comma->line > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+    return point->line > 0 || comma->line > 0 || settle_unproven_mark(guess, marks, error);
 }
 
 static bool settle_number_type(Guess *guess, GError **error)
@@ -149,10 +159,10 @@ static bool settle_number_type(Guess *guess, GError **error)
                    (const char *)wide->text.data, wide->line);
 }
 
-bool guess_settle(Guess *guess, DecimalMark given, unsigned elsewhere, GError **error)
+bool guess_settle(Guess *guess, DecimalMark given, GHashTable *marks, GError **error)
 {
     if (guess->known)
-        return !type_is_number(guess->type) || settle_mark(guess, given, elsewhere, error);
+        return !type_is_number(guess->type) || settle_mark(guess, given, marks, error);
     if (is_mostly_words(guess)) {
         uint64_t all = guess->marked > 0 ? UINT64_MAX : guess->words + guess->numbers + guess->booleans;
         guess->type = guess->dates == all   ? TYPE_DATE
@@ -169,5 +179,5 @@ bool guess_settle(Guess *guess, DecimalMark given, unsigned elsewhere, GError **
                        guess->numbers > 0 ? "a number" : "true or false");
     guess->known = guess->numbers + guess->booleans > 0;
     guess->type = TYPE_BOOLEAN;
-    return guess->numbers == 0 || (settle_mark(guess, given, elsewhere, error) && settle_number_type(guess, error));
+    return guess->numbers == 0 || (settle_mark(guess, given, marks, error) && settle_number_type(guess, error));
 }

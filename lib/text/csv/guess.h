@@ -7,7 +7,8 @@
 
 /* What the numbers of a column are like if one mark is the decimal mark. */
 typedef struct {
-    Spot proof; /* a number that only this mark makes */
+    Spot proof;  /* a number that only this mark makes */
+    Spot unsure; /* a number such as 1,234, in which this mark could also group thousands */
     Spot fractional, inexact, oversized;
 } Reading;
 
@@ -22,7 +23,7 @@ typedef struct {
     bool padded;
     Reading readings[DECIMAL_MARKS];
     Spot word, boolean;
-    Spot ambiguous; /* a number that differs by the mark, such as 1,234 */
+    char delimiter; /* of the file of an `unsure` number */
 } Guess;
 
 void guess_clear(Guess *guess);
@@ -58,8 +59,8 @@ static inline bool guess_count_ordinary(Guess *guess, Bytes text)
 /* `cell` is trimmed. `native` says that the file is in a layout of IoTDB's, which quotes all text. */
 void guess_observe(Guess *guess, const Spot *cell, bool marked, bool native, char delimiter);
 
-/* The marks that the column's numbers prove, as bits. */
-unsigned guess_proven_marks(const Guess *guess);
+/* Adds the marks that its numbers prove to `marks`, which maps a file's name, as a pointer, to their bits. */
+void guess_share_marks(const Guess *guess, GHashTable *marks);
 
-/* `given` is the mark of --decimal, and `elsewhere` has the bits of those that other columns prove. */
-bool guess_settle(Guess *guess, DecimalMark given, unsigned elsewhere, GError **error);
+/* `given` is the mark of --decimal. */
+bool guess_settle(Guess *guess, DecimalMark given, GHashTable *marks, GError **error);

@@ -114,12 +114,19 @@ static void split_heading(CsvColumn *column, bool of_table)
         column->role = CSV_UNNAMED;
 }
 
-/* By its heading, with or without the type, or by the last node of a path; in any case. */
+/* By its heading, with or without the type, or by the last node of a path; in any case, with or without backquotes. */
 static bool is_called(const CsvColumn *column, const char *typed, size_t length)
 {
     Bytes wanted = csv_trim((Bytes){ (const uint8_t *)typed, length });
-    return csv_is_word(wanted, column->heading) || csv_is_word(wanted, column->name) ||
-           (csv_is_path(column->name) && csv_is_word(wanted, path_last_node(column->name)));
+    if (csv_is_word(wanted, column->heading) || csv_is_word(wanted, column->name))
+        return true;
+    const char *node = csv_is_path(column->name) ? path_last_node(column->name) : column->name;
+    g_autofree char *name = g_strndup((const char *)wanted.data, wanted.size);
+    if (*node != '`' && *name != '`')
+        return csv_is_word(wanted, node);
+    g_autofree char *ours = path_spell_node(node),
+                    *theirs = g_utf8_validate(name, -1, NULL) ? path_spell_node(name) : NULL;
+    return theirs && g_ascii_strcasecmp(ours, theirs) == 0;
 }
 
 static bool is_listed(const Parser *parser, const CsvColumn *column, const char *const *names)

@@ -105,9 +105,9 @@ bool survey_run(Survey *survey, CsvWalk *walk, const GPtrArray *files, GError **
     if (!csv_walk(walk, files, bind_guesses, observe_row, survey, error) ||
         !csv_check_names_used(options, walk->used, error) || !timing_settle(&survey->timing, error))
         return false;
-    unsigned marks = 0;
+    g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < survey->guesses->len; i++)
-        marks |= guess_proven_marks(survey->guesses->pdata[i]);
+        guess_share_marks(survey->guesses->pdata[i], marks);
     for (size_t i = 0; i < survey->guesses->len; i++)
         if (!guess_settle(survey->guesses->pdata[i], options->decimal, marks, error))
             return false;

@@ -126,10 +126,9 @@ bool timing_observe(Timing *timing, const Spot *cell, bool native, GError **erro
 
 static bool settle_order(Timing *timing, GError **error)
 {
-    /* Those who write dots put the day first. */
-    if (timing->all_dotted && timing->differing[DATE_ORDER_YMD].line + timing->differing[DATE_ORDER_MDY].line > 0 &&
-        (timing->orders & 1U << DATE_ORDER_DMY))
-        timing->orders = 1U << DATE_ORDER_DMY;
+    /* Those who write dots never put the month first. */
+    if (timing->all_dotted && (timing->orders & 1U << DATE_ORDER_DMY))
+        timing->orders &= ~(1U << DATE_ORDER_MDY);
     for (DateOrder order = 0; order < DATE_ORDERS; order++) {
         unsigned others = ALL_ORDERS & ~(1U << order);
         if ((timing->orders & others) == others && timing->differing[order].line > 0)
