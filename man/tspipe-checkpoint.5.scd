@@ -58,7 +58,7 @@ key                  value
 'd' text             (str change)...
 'n' item             i64 note
 'k'                  uv config, uv schema, uv data
-'l' series           i64 first, i64 last, uv count
+'l' series, str id   i64 first, i64 last, uv count
 'm' u8 kind, text    text
 ```
 
@@ -108,7 +108,7 @@ key                  value
 
 *k*, *l*, *m*: a listener's
 	*k* is the last request of each lane of the spool that has arrived. *l* is a
-	series that was passed on, with bounds on its points. *m* is anything else that
+	series that was passed on from the cluster _id_, with bounds on its points. *m* is anything else that
 	was, by kind: *d* a database, *a* a device that uses a template, *f* a template
 	and its fields, *p* a path and its template, *l* a TTL and its value, *t* a
 	table, and *s* a sender of schema.

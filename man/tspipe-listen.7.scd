@@ -93,9 +93,11 @@ altered. A user that the target had already keeps their password, and gains the
 grants. A user or role is dropped only if this pipe made it and it has no grants
 from elsewhere. A grant that the pipe found there is not revoked.
 
-A delete reaches only series that this checkpoint has sent, between the first and
+A delete reaches only series that came from the same sender under this checkpoint,
+between the first and
 the last time that it sent of each. Another writer's points in that span of the
-same series go too. Senders that share a listener count as one writer.
+same series go too. Senders that share a listener share its users, roles,
+templates, TTLs and tables.
 
 A drop in the tree model follows *tspipe-schema*(7). In the table model the points
 that were sent are deleted first. A table, a column or a device is then dropped

@@ -76,6 +76,25 @@ static void test_deletes_and_drops(void)
                         "drop database root.db\ndelete root.dbx.d.v 5..5\n");
 }
 
+static void test_senders_apart(void)
+{
+    g_auto(Rig) rig = { 0 };
+    rig_open(&rig, ROOMY);
+    push(&rig, REQUEST_TABLETS, tablet_of("root.db.a", "v INT64 5=1"));
+    GByteArray *other = g_byte_array_new();
+    string_map_write(
+        (const char *[]){ "username", "root", "password", "root", "timestampPrecision", "ms", "clusterID", "b", NULL },
+        other);
+    push(&rig, REQUEST_HANDSHAKE, other);
+    push(&rig, REQUEST_TABLETS, tablet_of("root.db.b", "v INT64 5=1 6=2"));
+    g_free(rig_drain(&rig, NULL));
+
+    push(&rig, RELAY_NODE, delete_of("root.db.a.v", 0, 9));
+    push(&rig, RELAY_NODE, delete_of("root.db.b.v", 6, 9));
+    push(&rig, RELAY_PLAN, plan_of(206, "root.db", NULL));
+    assert_drains(&rig, "delete root.db.b.v 6..6\ndrop series root.db.b.v\ndrop database root.db\n");
+}
+
 static void test_dependency_order(void)
 {
     g_auto(Rig) rig = { 0 };
@@ -175,6 +194,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/feed/a table's tablet, and its drop", test_table_tablet);
     g_test_add_func("/feed/deletes and drops reach only what was sent", test_deletes_and_drops);
+    g_test_add_func("/feed/a drop at one sender spares what another sent", test_senders_apart);
     g_test_add_func("/feed/points wait for their series, and series for their database", test_dependency_order);
     g_test_add_func("/feed/password hashes are kept only for auth", test_scopes);
     g_test_add_func("/feed/a relay is taken whole, left out or refused", test_reach);

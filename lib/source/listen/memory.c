@@ -7,6 +7,7 @@ struct Memory {
     GHashTable *series;                         /* from an entry's key to its Remembered */
     GHashTable *names;                          /* from a KnownKind and a name to the value */
     GHashTable *changed_series, *changed_names; /* sets of the same keys */
+    const char *sender;                         /* interned */
 };
 
 static const uint8_t position_key = ENTRY_POSITION;
@@ -19,12 +20,13 @@ static void remembered_free(gpointer data)
     g_free(series);
 }
 
-static GBytes *series_key(const Device *device, const char *measurement)
+static GBytes *series_key(const Memory *memory, const Device *device, const char *measurement)
 {
     g_autoptr(GBytes) id = series_id_new(device, measurement);
     GByteArray *key = g_byte_array_new();
     put_u8(key, ENTRY_RECEIVED);
     put_bytes(key, bytes_of(id));
+    put_var_string(key, memory->sender);
     return g_byte_array_free_to_bytes(key);
 }
 
@@ -40,8 +42,10 @@ static bool load_series(Bytes key, Bytes value, void *context)
     cursor_u8(&id);
     g_autofree char *measurement = NULL;
     g_autoptr(Device) device = series_id_read(&id, &measurement);
-    if (!device)
+    g_autofree char *sender = cursor_var_name(&id);
+    if (!device || !cursor_finished(&id))
         return false;
+    memory_choose_sender(memory, sender);
     Remembered *series = memory_series(memory, device, measurement);
     series->times.first = cursor_i64(&in);
     series->times.last = cursor_i64(&in);
@@ -71,6 +75,7 @@ Memory *memory_new(TrackStore *store, GError **error)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_intern_string(""),
     };
     if (store && !(load(memory, store, ENTRY_RECEIVED, load_series, error) &&
                    load(memory, store, ENTRY_KNOWN, load_name, error)))
@@ -88,19 +93,24 @@ void memory_free(Memory *memory)
     g_free(memory);
 }
 
+void memory_choose_sender(Memory *memory, const char *sender)
+{
+    memory->sender = g_intern_string(sender);
+}
+
 bool memory_has_series(const Memory *memory, const Device *device, const char *measurement)
 {
-    g_autoptr(GBytes) key = series_key(device, measurement);
+    g_autoptr(GBytes) key = series_key(memory, device, measurement);
     return g_hash_table_contains(memory->series, key);
 }
 
 Remembered *memory_series(Memory *memory, const Device *device, const char *measurement)
 {
-    GBytes *key = series_key(device, measurement);
+    GBytes *key = series_key(memory, device, measurement);
     Remembered *series = g_hash_table_lookup(memory->series, key);
     if (!series) {
         series = g_new(Remembered, 1);
-        *series = (Remembered){ device_ref(device), g_strdup(measurement), TIME_RANGE_EMPTY, 0 };
+        *series = (Remembered){ device_ref(device), g_strdup(measurement), memory->sender, TIME_RANGE_EMPTY, 0 };
         g_hash_table_insert(memory->series, g_bytes_ref(key), series);
     }
     g_hash_table_add(memory->changed_series, key);
@@ -109,7 +119,7 @@ Remembered *memory_series(Memory *memory, const Device *device, const char *meas
 
 void memory_forget_series(Memory *memory, const Remembered *series)
 {
-    GBytes *key = series_key(series->device, series->measurement);
+    GBytes *key = series_key(memory, series->device, series->measurement);
     g_hash_table_remove(memory->series, key);
     g_hash_table_add(memory->changed_series, key);
 }
@@ -121,13 +131,30 @@ static int compare_series(gconstpointer a, gconstpointer b)
     return order ? order : strcmp(left->measurement, right->measurement);
 }
 
-GPtrArray *memory_find_series(const Memory *memory, RememberedTest wanted, const void *context)
+static GHashTable *series_at_paths(const Memory *memory, const char *const *paths)
+{
+    GHashTable *some = g_hash_table_new(NULL, NULL);
+    for (; *paths; paths++) {
+        const char *name = path_last_node(*paths);
+        g_autofree char *parent = g_strndup(*paths, name > *paths ? (size_t)(name - 1 - *paths) : 0);
+        g_autoptr(Device) device = device_new_tree(parent);
+        g_autoptr(GBytes) key = series_key(memory, device, name);
+        Remembered *series = g_hash_table_lookup(memory->series, key);
+        if (series)
+            g_hash_table_add(some, series);
+    }
+    return some;
+}
+
+GPtrArray *memory_find_series(const Memory *memory, const char *const *paths, RememberedTest wanted,
+                              const void *context)
 {
     GPtrArray *found = g_ptr_array_new();
+    g_autoptr(GHashTable) some = paths ? series_at_paths(memory, paths) : NULL;
     GHashTableIter all;
-    g_hash_table_iter_init(&all, memory->series);
+    g_hash_table_iter_init(&all, some ? some : memory->series);
     for (gpointer series; g_hash_table_iter_next(&all, NULL, &series);)
-        if (wanted(series, context))
+        if (((const Remembered *)series)->sender == memory->sender && wanted(series, context))
             g_ptr_array_add(found, series);
     g_ptr_array_sort(found, compare_series);
     return found;

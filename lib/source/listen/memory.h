@@ -10,8 +10,9 @@
 typedef struct {
     Device *device;
     char *measurement;
-    TimeRange times; /* holds all its points that were sent */
-    uint64_t count;  /* at least how many those are */
+    const char *sender; /* interned */
+    TimeRange times;    /* holds all its points that were sent */
+    uint64_t count;     /* at least how many those are */
 } Remembered;
 
 typedef enum {
@@ -31,15 +32,21 @@ Memory *memory_new(TrackStore *store, GError **error);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 
+/* Series are kept apart by sender, so that a drop at one spares what others sent. The calls below are about this one.
+ */
+void memory_choose_sender(Memory *memory, const char *sender);
+
 bool memory_has_series(const Memory *memory, const Device *device, const char *measurement);
 
 /* Adds the series if it is new. The caller may change its times and count. */
 Remembered *memory_series(Memory *memory, const Device *device, const char *measurement);
 void memory_forget_series(Memory *memory, const Remembered *series);
 
-/* The Remembered that `wanted` takes, borrowed, in a stable order. */
+/* The Remembered that `wanted` takes, borrowed, in a stable order. Unless `paths` is NULL, only the series at those
+ * paths of the tree are looked at. */
 typedef bool (*RememberedTest)(const Remembered *series, const void *context);
-GPtrArray *memory_find_series(const Memory *memory, RememberedTest wanted, const void *context);
+GPtrArray *memory_find_series(const Memory *memory, const char *const *paths, RememberedTest wanted,
+                              const void *context);
 
 /* NULL if it is not known. A NULL `value` forgets it. */
 const char *memory_get(const Memory *memory, KnownKind kind, const char *name);

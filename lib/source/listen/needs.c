@@ -8,7 +8,8 @@ typedef struct {
 
 struct Needs {
     Memory *memory;
-    GArray *missing; /* of Need; the last is looked at first */
+    const char *sender; /* the request's */
+    GArray *missing;    /* of Need; the last is looked at first */
 };
 
 static void clear_need(gpointer data)
@@ -74,8 +75,9 @@ static bool add_for_points(Needs *needs, const Translator *translator, const Req
 Needs *needs_new(const Translator *translator, const Request *request, GError **error)
 {
     g_autoptr(Needs) needs = g_new(Needs, 1);
-    *needs = (Needs){ translator->memory, g_array_new(false, false, sizeof(Need)) };
+    *needs = (Needs){ translator->memory, request->sender, g_array_new(false, false, sizeof(Need)) };
     g_array_set_clear_func(needs->missing, clear_need);
+    memory_choose_sender(needs->memory, needs->sender);
     bool ordered = (translator->scopes & SCOPE_TIMESERIES) && (request_scopes(request) & translator->scopes);
     if (ordered && request_lane(request) == LANE_SCHEMA)
         add_for_schema(needs, translator, request->relay);
@@ -92,6 +94,7 @@ void needs_free(Needs *needs)
 
 bool needs_are_unmet(Needs *needs, Lane *lane)
 {
+    memory_choose_sender(needs->memory, needs->sender);
     for (GArray *missing = needs->missing; missing->len > 0; g_array_set_size(missing, missing->len - 1)) {
         const Need *need = &g_array_index(missing, Need, missing->len - 1);
         *lane = need->measurement ? LANE_SCHEMA : LANE_CONFIG;

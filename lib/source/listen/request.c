@@ -17,6 +17,7 @@ void request_clear(Request *request)
     g_clear_pointer(&request->tablets, g_ptr_array_unref);
     g_clear_pointer(&request->deletes, mods_free);
     relay_unref(request->relay);
+    g_strfreev(request->deleted_series);
     *request = (Request){ 0 };
 }
 
@@ -36,9 +37,14 @@ static bool parse_tree_delete(Request *request, Cursor *in, GError **error)
         return fail_delete(error);
 
     request->deletes = mods_new();
-    for (guint i = 0; i < patterns->len; i++)
+    bool plain = true;
+    for (guint i = 0; i < patterns->len; i++) {
+        plain &= !strchr(patterns->pdata[i], '*');
         if (!mods_add_pattern(request->deletes, patterns->pdata[i], times, error))
             return false;
+    }
+    g_ptr_array_add(patterns, NULL);
+    request->deleted_series = plain ? (GStrv)g_ptr_array_steal(patterns, NULL) : NULL;
     return true;
 }
 

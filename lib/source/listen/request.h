@@ -20,6 +20,8 @@ typedef struct {
     GPtrArray *tablets; /* of Rows */
     Mods *deletes;
     Relay *relay;
+
+    GStrv deleted_series; /* the paths of `deletes`, if none has a wildcard */
 } Request;
 
 void request_clear(Request *request);

@@ -59,13 +59,15 @@ static bool is_reached(const Remembered *series, const void *reach)
     return deleted;
 }
 
-bool translate_deletes(const Translator *translator, const Mods *deletes, const char *database, GError **error)
+bool translate_deletes(const Translator *translator, const Mods *deletes, const char *database, GStrv paths,
+                       GError **error)
 {
     TimeRange selected;
     if (!selection_range(translator->source.selection, translator->source.precision, &selected, error))
         return false;
     Reach reach = { deletes, database };
-    g_autoptr(GPtrArray) reached = memory_find_series(translator->memory, is_reached, &reach);
+    g_autoptr(GPtrArray) reached =
+        memory_find_series(translator->memory, (const char *const *)paths, is_reached, &reach);
     for (guint i = 0; i < reached->len; i++) {
         g_autoptr(GArray) deleted = find_deleted(&reach, reached->pdata[i]);
         for (guint r = 0; r < deleted->len; r++)
@@ -80,8 +82,9 @@ bool translate_request(const Translator *translator, const Request *request, GEr
 {
     if (!(request_scopes(request) & translator->scopes))
         return true;
+    memory_choose_sender(translator->memory, request->sender);
     if (request->deletes)
-        return translate_deletes(translator, request->deletes, request->database, error);
+        return translate_deletes(translator, request->deletes, request->database, request->deleted_series, error);
     if (!request->relay)
         return translate_points(translator, request, error);
 

@@ -22,8 +22,10 @@ char *known_table_name(const char *database, const char *table);
 
 bool translate_relay(const Translator *translator, const Relay *relay, GError **error);
 
-/* Writes a Deletion for each part of `deletes` that meets points that were sent. `database` is NULL for the tree. */
-bool translate_deletes(const Translator *translator, const Mods *deletes, const char *database, GError **error);
+/* Writes a Deletion for each part of `deletes` that meets points that were sent. `database` is NULL for the tree.
+ * `paths` may be NULL, or all the series that they can meet. */
+bool translate_deletes(const Translator *translator, const Mods *deletes, const char *database, GStrv paths,
+                       GError **error);
 
 /* Deletes the points that were sent of a series within `times`. */
 bool translate_deletion(const Translator *translator, Remembered *series, TimeRange times, GError **error);

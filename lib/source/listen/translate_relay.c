@@ -77,7 +77,8 @@ static bool drop_series(const Translator *translator, const Subject *subject, GE
         return true;
     }
     g_autoptr(GPtrArray) doomed =
-        memory_find_series(translator->memory, is_dropped, &(TreeDrop){ translator->memory, subject->kind, pattern });
+        memory_find_series(translator->memory, strchr(text, '*') ? NULL : (const char *[]){ text, NULL }, is_dropped,
+                           &(TreeDrop){ translator->memory, subject->kind, pattern });
     for (guint i = 0; i < doomed->len; i++) {
         const Remembered *series = doomed->pdata[i];
         g_autofree char *path = device_series_name(series->device, series->measurement);
@@ -138,7 +139,7 @@ static bool is_in_tables(const Remembered *series, const void *context)
 
 static bool empty_tables(const Translator *translator, const Subject *subject, GError **error)
 {
-    g_autoptr(GPtrArray) doomed = memory_find_series(translator->memory, is_in_tables, subject);
+    g_autoptr(GPtrArray) doomed = memory_find_series(translator->memory, NULL, is_in_tables, subject);
     for (guint i = 0; i < doomed->len; i++) {
         if (!translate_deletion(translator, doomed->pdata[i], TIME_RANGE_ALL, error))
             return false;
@@ -155,7 +156,7 @@ static bool empty_devices(const Translator *translator, const Relay *relay, GErr
 {
     Cursor in = cursor_over(relay->devices);
     g_autoptr(Mods) deletes = mods_read_records(&in, cursor_i32(&in), error);
-    return deletes && translate_deletes(translator, deletes, relay_subject(relay, 0)->path, error);
+    return deletes && translate_deletes(translator, deletes, relay_subject(relay, 0)->path, NULL, error);
 }
 
 /* --- What a request makes --- */

@@ -112,12 +112,13 @@ static bool try_all(Relays *relays, bool again, bool last, bool *progress, GErro
         Waiting *waiting = each->data;
         const Relay *relay = waiting->change->relay;
         bool of_config = relay->type >= RELAY_PLAN, through = false;
+        bool may_free_others = of_config || waiting->refusal; /* nothing depends on a node that simply passes */
         bool in_turn = !blocked[of_config] || (relay->verb == VERB_MAKE && !drop_waits);
         if (in_turn && (again || !waiting->refusal) && !try(relays, waiting, last, &through, error))
             return false;
         blocked[of_config] |= !through;
         drop_waits |= !through && (relay->verb == VERB_DROP || relay->verb == VERB_DROP_DEVICES);
-        *progress |= through;
+        *progress |= through && may_free_others;
         if (through) {
             g_queue_delete_link(&relays->waiting, each);
             waiting_free(waiting);
