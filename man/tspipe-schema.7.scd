@@ -196,7 +196,15 @@ A grant on a table named \* is listed like one on its database, and is taken for
 that.
 
 2.0.1 makes a device only for a row. So one is written at
-2255-03-14T15:59:59.999Z, and the table's rows at that time are deleted.
+2255-03-14T15:59:59.999Z, and the table's rows at that time are deleted. It also
+deletes only whole rows, so there the drop of a column that has points beside
+others ends the run with 65.
+
+2.0.12 fails every query of a table whose name is no path, such as _a;b_, once a
+delete has touched its file. A drop in such a table then ends the run with 65.
+
+CREATE DATABASE with a TTL in the table model also makes the tree's rules on
+root._NAME_, and they outlive the database. They are carried like any others.
 
 A to B with B to A goes quiet. A change comes back once, within seconds, and may
 then undo a second change to the same item made in that time.
