@@ -59,11 +59,23 @@ static bool take_intent(Bytes key, Bytes value, void *context)
     return true;
 }
 
+/* The target may have the table as it was before its drop or as it was made again, and the next drop must name both. */
+static bool keep_dropped_columns(Record *record, const char *name, Change *table, GError **error)
+{
+    g_autoptr(Change) old = record_load(record, name, error);
+    for (size_t i = 0; old && i < change_column_count(old); i++)
+        if (!table_columns_find(table->columns, change_column(old, i)->name))
+            change_add_column(table, *change_column(old, i));
+    return old;
+}
+
 static bool put_in_doubt(Record *record, Change *change, GError **error)
 {
     g_autofree char *name = change_describe(change);
     const Known *known = g_hash_table_lookup(record->known, name);
     bool dropping = change->drop || (known && known->stamp == STAMP_DROPPING);
+    if (dropping && known && change->kind == CHANGE_TABLE && !keep_dropped_columns(record, name, change, error))
+        return false;
     return record_store(record, change, dropping ? STAMP_DROPPING : STAMP_DOUBTFUL, error);
 }
 
