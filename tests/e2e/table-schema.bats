@@ -6,10 +6,20 @@ load ../harness/following
 load ../harness/catalog
 
 CENTURY=3153600000000
-ODD='"o""dd; t.1"'
-CATALOG=('SHOW DATABASES' 'SHOW TABLES DETAILS FROM works' 'SHOW CREATE TABLE works.pumps' "SHOW CREATE TABLE works.$ODD"
-    'SHOW CREATE TABLE works.log' 'LIST PRIVILEGES OF USER alice')
-CONTENT=('SHOW DEVICES FROM works.pumps' 'SELECT * FROM works.pumps' "SELECT * FROM works.$ODD" 'SELECT * FROM works.log')
+
+name_odd_table() {
+    ODD=$1
+    CATALOG=('SHOW DATABASES' 'SHOW TABLES DETAILS FROM works' 'SHOW CREATE TABLE works.pumps' "SHOW CREATE TABLE works.$ODD"
+        'SHOW CREATE TABLE works.log' 'LIST PRIVILEGES OF USER alice')
+    CONTENT=('SHOW DEVICES FROM works.pumps' 'SELECT * FROM works.pumps' "SELECT * FROM works.$ODD" 'SELECT * FROM works.log')
+}
+
+name_odd_table '"o""dd; t.1"'
+
+# IoTDB fails every query of a table whose name is no path, once a delete has touched its file.
+expect_deletes() {
+    name_odd_table '"from"'
+}
 
 # rows SERVER STATEMENT...
 rows() {
@@ -118,4 +128,22 @@ SQL
     tables "$EDGE" 'REVOKE SELECT ON db.t FROM USER reader'
     exits 0 "$run"
     equal "$(rows "$CLOUD" 'SHOW DEVICES FROM db.t' 'SHOW TABLES FROM db')" "clash|INF null|a1|m1 t|$((2 * CENTURY))"
+}
+
+mirrored() {
+    pipe-diff "$EDGE_URL" "$CLOUD_URL" --inclusion all >/dev/null 2>&1
+}
+
+@test "a follower carries tables as they come, change and go" {
+    expect_deletes
+    follow sync "$EDGE_URL" "$CLOUD_URL" --inclusion all
+    caught_up
+    fill "$EDGE"
+    eventually mirrored
+    agree "$EDGE" "$CLOUD" --table "${CATALOG[@]}" "${CONTENT[@]}"
+
+    tables "$EDGE" "UPDATE works.pumps SET maker = 'Wilo'" 'DROP TABLE works.log' 'DROP USER alice'
+    eventually mirrored
+    agree "$EDGE" "$CLOUD" --table "${CATALOG[@]:0:4}" "${CONTENT[@]:0:3}" 'LIST ROLE'
+    stop_chain sync
 }
