@@ -1,0 +1,96 @@
+# A real cluster of three DataNodes, with two copies of each data region: as a source and as a target.
+# Takes about 80 seconds.
+
+load ../harness/suite
+
+NODES=(one two three)
+
+setup_file() {
+    local dir=$BATS_FILE_TMPDIR/servers node joining=()
+    local options=(--owner "$BATS_ROOT_PID" data_replication_factor=2 default_data_region_group_num_per_database=3)
+    iotdb-server start "$dir/one" "${options[@]}" >/dev/null
+    for node in two three; do
+        iotdb-server start "$dir/$node" --join "$dir/one" "${options[@]}" >/dev/null &
+        joining+=($!)
+    done
+    wait "${joining[0]}"
+    wait "${joining[1]}"
+    for node in "${NODES[@]}"; do
+        name_server "$node" "$dir/$node"
+    done
+    export CLUSTER_URL=$ONE_URL,127.0.0.1:$TWO_PORT,127.0.0.1:$THREE_PORT
+}
+
+teardown_file() {
+    kill_servers "$BATS_FILE_TMPDIR/servers"
+}
+
+leaders() {
+    judge sql "$ONE" "SHOW DATA REGIONS OF DATABASE $DB" | grep -w Leader | cut -f 1,7 | sort
+}
+
+# Fails if a region changes its leader meanwhile, as new ones do while the cluster balances them.
+extract_on_each_node() {
+    local before node
+    before=$(leaders)
+    for node in "${NODES[@]}"; do
+        pipe-extract "$(printenv "${node^^}_URL")" --data-dir "$(printenv "${node^^}_DATA")" --regions led \
+            --path "$DB.**" --checkpoint "$node.db" >"$node.stream" || return
+    done
+    [[ $(leaders) == "$before" ]]
+}
+
+@test "one pipe for each DataNode sends every point once, and one alone is refused unless that is asked for" {
+    use_servers target
+    judge plant "$ONE" --database "$DB" --devices 30 --rows 200
+    exits 64 "pipe-extract $TWO_URL --data-dir $TWO_DATA --path '$DB.**' >stream"
+    says 'only part.*--regions led'
+    fails 64 "pipe-extract $TWO_URL --regions led >stream" 'needs the --data-dir'
+
+    eventually extract_on_each_node
+    local node
+    for node in "${NODES[@]}"; do
+        (($(count_points <"$node.stream") < 60000))
+        pipe-send "$TARGET_URL" --checkpoint "$node.db" <"$node.stream"
+    done
+    equal "$(cat ./*.stream | count_points)" 60000
+    judge compare "$ONE" "$TARGET" "$DB.**"
+}
+
+# shard I PIPE-SEND-OPTION...
+shard() {
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" --shard "$1/3" --checkpoint "$1.db" |
+        pipe-send "$CLUSTER_URL" --checkpoint "$1.db" --status-fd 4 "${@:2}" 4>"$1.status"
+}
+
+all_shards() {
+    export -f shard
+    export DB
+    PARALLEL_HOME=$PWD/parallel PARALLEL_SHELL=bash parallel --will-cite --jobs 3 shard {} "$@" ::: 0 1 2
+}
+
+points_sent() {
+    tail -qn 1 ./*.status | jq -s 'map(.points) | add // 0'
+}
+
+has_begun() {
+    (($(points_sent) > 0))
+} 2>/dev/null
+
+@test "shards under GNU parallel fill a cluster that loses a DataNode midway" {
+    use_servers source
+    judge plant "$SOURCE" --database "$DB" --devices 30 --rows 400
+    all_shards --batch-size-bytes 200K --rate-limit-bytes-per-second 60K --retry-seconds 240 3>&- &
+    local shards=$!
+    eventually has_begun
+    iotdb-server kill "$TWO_DIR"
+    (($(points_sent) < 120000))
+
+    iotdb-server start "$TWO_DIR"
+    wait "$shards"
+    equal "$(points_sent)" 120000
+    judge compare "$SOURCE" "$TWO" "$DB.**"
+
+    all_shards
+    equal "$(points_sent)" 0
+}
