@@ -20,6 +20,7 @@ static Plan *try_plan(const char *source, const char *sink, GError **error)
     definition->created_ms = 1704326400000;
     pairs_add(definition->parts[PART_SOURCE], "url", "iotdb://a", NULL);
     return definition_merge(definition, PART_SOURCE, statement->parts[PART_SOURCE], error) &&
+                   definition_merge(definition, PART_PROCESSOR, statement->parts[PART_PROCESSOR], error) &&
                    definition_merge(definition, PART_SINK, statement->parts[PART_SINK], error) &&
                    definition_settle(definition, settings->lib_dir, error)
                ? plan_new(&home, settings, definition, error)
@@ -48,6 +49,8 @@ static void test_source_parameters(void)
     static const char *const cases[][2] = {
         { "", "/t/pipe-extract iotdb://a --retry-seconds inf --follow --checkpoint /h/pipes/p/checkpoint-0.db |" },
         { "'database-name'='a{1,2}' 'source.table'='t.*'", "db --database-name 'a{1,2}' --table-name 't.*' |" },
+        { ") WITH PROCESSOR ('table-name'='t' 'rename-database'='a=b, c=d' 'rename-table'='t=u'",
+          "--table-name t --rename-database 'a=b' --rename-database 'c=d' --rename-table 't=u'" },
         { "'capture.table'='false'", "db --path 'root.**' |" },
         { "'data-dir'='/data' 'regions'='led'", "--data-dir /data --regions led" },
         { "'shard'='1/4'", "--shard 1/4 |" },
