@@ -83,6 +83,61 @@ SQL
     fails 0 'pipe-extract files >stream' 'files hold no attribute values'
 }
 
+@test "both models migrate to 2.0.1-beta and back, and what it lacks is named" {
+    expect_deletes
+    own_server old --version 2.0.1-beta enable_auto_create_schema=false
+    fill "$EDGE"
+    tables "$EDGE" 'CREATE VIEW bare.glass (d STRING TAG, v INT32 FIELD) AS root.db.**' \
+        'ALTER TABLE works.log SET PROPERTIES need_last_cache=false'
+    local there="pipe-extract $EDGE_URL --inclusion all --checkpoint there | pipe-send $OLD_URL --checkpoint there"
+    local common=('SHOW TABLES FROM works' 'DESC works.pumps' "DESC works.$ODD" "${CONTENT[@]}")
+    exits 0 "$there"
+    says 'table works.pumps has no comments here' 'grant of SELECT on any table to role fitters is not carried' \
+        'view bare.glass is not carried' 'need_last_cache=false of table works.log is not carried'
+    agree "$EDGE" "$OLD" --table "${common[@]}"
+    exits 0 "pipe-extract $OLD_URL --inclusion all | pipe-send $CLOUD_URL"
+    agree "$EDGE" "$CLOUD" --table 'SHOW DATABASES' "${common[@]}"
+
+    tables "$EDGE" "UPDATE works.pumps SET maker = NULL WHERE id = 'p1'" "DELETE DEVICES FROM works.pumps WHERE id = 'p3'" \
+        "DROP TABLE works.$ODD" 'DROP DATABASE bare'
+    exits 0 "$there"
+    agree "$EDGE" "$OLD" --table 'SHOW DATABASES' 'SHOW TABLES FROM works' "${CONTENT[@]:0:2}"
+}
+
+@test "a checkpoint carries the changes and drops of tables, also after a run that was cut" {
+    expect_deletes
+    fill "$EDGE"
+    carry night
+    equal "$(pipe-extract "$EDGE_URL" --inclusion all --checkpoint night | count_changes)" 0
+
+    tables "$EDGE" <<SQL
+ALTER TABLE works.pumps DROP COLUMN note
+ALTER TABLE works.pumps ADD COLUMN note INT64 FIELD COMMENT 'a number now'
+ALTER TABLE works.pumps DROP COLUMN maker
+ALTER TABLE works.pumps ADD COLUMN hall STRING TAG
+INSERT INTO works.pumps (time, site, hall, note) VALUES ($T0, 'south', 'h1', 9)
+COMMENT ON TABLE works.pumps IS NULL
+COMMENT ON COLUMN works.pumps.site IS NULL
+DELETE DEVICES FROM works.pumps WHERE id = 'p3'
+ALTER TABLE works.pumps SET PROPERTIES ttl=$CENTURY
+ALTER TABLE works.log SET PROPERTIES ttl='INF'
+ALTER DATABASE works SET PROPERTIES ttl=$((3 * CENTURY))
+DROP TABLE works.$ODD
+CREATE TABLE works.$ODD (b STRING TAG, "a'" STRING TAG, v TEXT FIELD)
+INSERT INTO works.$ODD VALUES ($T0, 'b', 'a', 'again')
+DROP DATABASE bare
+REVOKE GRANT OPTION FOR INSERT ON DATABASE works FROM USER alice
+REVOKE SELECT ON ANY FROM ROLE fitters
+SQL
+    # Some of the drops arrive, but their mark does not.
+    pipe-extract "$EDGE_URL" --inclusion all --checkpoint night | pipe-dump --format jsonl >lines
+    sed '/"change":"column"/q' lines >cut.lines
+    exits 65 "pipe-extract jsonl:cut.lines | pipe-send $CLOUD_URL --checkpoint night"
+    carry night
+    equal "$(<stderr)" ''
+    agree "$EDGE" "$CLOUD" --table "${CATALOG[@]}" "${CONTENT[@]}"
+}
+
 @test "three edges land in their own databases, and a drop removes only what its pipe sent" {
     local site
     tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) WITH (ttl=$CENTURY)" \
