@@ -208,8 +208,8 @@ it in its series, or a delete, then ends the run with 65. To sort such a stream,
 send it to *tsfile:*_DIR_ and extract that.
 
 With *--late skip* such points are left out, and counted in a warning. A delete
-then still applies to samples, but not to aggregates. An interval that is open
-when a listener restarts begins anew.
+then still applies to samples, but not to aggregates. A listener with
+*--checkpoint* is refused, since it cannot send an open interval again.
 
 # DIFFERENCES FROM IOTDB
 

@@ -315,6 +315,8 @@ holds_recorded_tree() {
     fails 64 "pipe-extract $door --poll-seconds 1 >out" 'poll-seconds does not apply'
     fails 64 'pipe-extract . --spool x >out' 'spool goes with listen://'
     fails 65 "pipe-extract $door --key-store stderr >out" 'key store stderr: no key'
+    fails 64 "pipe-extract $door --checkpoint mean.db --spool mean | pipe-filter --aggregate avg --interval 1s >out" \
+        'middle of an interval'
 
     follow door "$door" null: --checkpoint door.db -- --checkpoint door.db
     caught_up door

@@ -103,7 +103,12 @@ static bool check_source(const ReduceOptions *options, const Header *header, con
     if (g_str_has_prefix(origin, "pipe-diff"))
         return fail(error, PIPE_ERROR_USAGE,
                     "a repair holds only some of the points, so it cannot be sampled or aggregated");
-    bool changes_only = (header->run || header->following) && !g_str_has_prefix(header->source, "listen:");
+    bool listens = g_str_has_prefix(header->source, "listen:");
+    if (listens && header->run)
+        return fail(error, PIPE_ERROR_USAGE,
+                    "a listener with a checkpoint would go on in the middle of an interval: send its points to a "
+                    "server, and sample or aggregate from there");
+    bool changes_only = (header->run || header->following) && !listens;
     *restated = changes_only && grid && g_str_has_suffix(origin, grid);
     if (changes_only && has_lost_intervals(header->steps))
         return fail(error, PIPE_ERROR_USAGE,
