@@ -42,6 +42,11 @@ static void append_quoted(GString *sql, const char *text, char quote)
     g_string_append_c(sql, quote);
 }
 
+bool server_has_early_tables(const Server *server)
+{
+    return g_regex_match_simple("^2\\.0\\.[01]\\b", server_facts(server)->version, 0, 0);
+}
+
 void sql_append_name(GString *sql, const char *name)
 {
     append_quoted(sql, name, '"');

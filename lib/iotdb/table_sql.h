@@ -11,6 +11,9 @@ Connection *connection_tables(Connection *connection, GError **error);
 /* As server_run(), with that session as the attempt's connection. */
 bool server_run_tables(Server *server, ServerAttempt attempt, void *context, GError **error);
 
+/* Whether it is 2.0.0 or 2.0.1, which can do less with tables. */
+bool server_has_early_tables(const Server *server);
+
 /* Each appends its argument so that it stays a name, or text, whatever it holds. A NULL text is NULL. */
 void sql_append_name(GString *sql, const char *name);
 void sql_append_table(GString *sql, const char *database, const char *table);

@@ -78,7 +78,7 @@ typedef struct {
 /* Such a server takes no pipe's delete in a table, and a statement cannot name a column. */
 static bool deletes_only_rows(const Eraser *eraser)
 {
-    return g_regex_match_simple("^2\\.0\\.[01]\\b", server_facts(eraser->courier->server)->version, 0, 0);
+    return server_has_early_tables(eraser->courier->server);
 }
 
 static bool erase_by_statement(const Eraser *eraser, const Device *device, TimeRange times, GError **error)

@@ -34,11 +34,6 @@ static void group_free(Group *group)
 
 /* --- 2.0.1 makes a device only for a row, so one is written and deleted --- */
 
-static bool needs_a_row(const ServerFacts *facts)
-{
-    return g_str_has_prefix(facts->version, "2.0.1") && !g_ascii_isdigit(facts->version[strlen("2.0.1")]);
-}
-
 static GString *insert_statement(const Change *table, const Group *group, int64_t time)
 {
     const Device *first = group->devices->pdata[0];
@@ -91,8 +86,8 @@ static bool send_as_node(Applier *applier, const Group *group, GError **error)
 static bool send_group(const Shelf *shelf, const Change *table, Group *group, GError **error)
 {
     Server *server = shelf->applier->courier->server;
-    if (group->devices->len > 0 && !(needs_a_row(server_facts(server)) ? send_as_rows(shelf, table, group, error)
-                                                                       : send_as_node(shelf->applier, group, error)))
+    if (group->devices->len > 0 && !(server_has_early_tables(server) ? send_as_rows(shelf, table, group, error)
+                                                                     : send_as_node(shelf->applier, group, error)))
         return fail_within(error, "making devices of %s.%s", table->database, table->table);
     server_note_progress(server);
     g_ptr_array_set_size(group->devices, 0);
