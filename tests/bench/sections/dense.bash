@@ -10,14 +10,14 @@ native_bytes() {
     port=$(free-ports link)
     judge-run relay "$port" "$TARGET" >link/log &
     relay=$!
-    # shellcheck disable=SC2064 # the variable is gone by then
-    trap "kill $relay" EXIT
+    kill-orphan $$ "$relay" >/dev/null 2>&1 & # should the run fail before the kill below
     until grep -qs listening link/log; do
         kill -0 "$relay"
         sleep 0.1
     done
     empty_target
     judge-run time-pipe "$SOURCE" "$TARGET" 'root.plant.**' --compressor lzma2 --through "$port" >/dev/null
+    kill "$relay"
     awk '$1 == "passed" { bytes = $2 } END { print bytes }' link/log
     rm -r link
 }
