@@ -54,7 +54,7 @@ void known_tables_forget(KnownTables *tables)
 /* A server keeps every name in lower case, quoted or not. */
 static char *name_as_stored(const char *name)
 {
-    return name && g_utf8_validate(name, -1, NULL) ? g_utf8_strdown(name, -1) : g_strdup(name);
+    return g_utf8_validate(name, -1, NULL) ? g_utf8_strdown(name, -1) : g_strdup(name);
 }
 
 static Device *device_as_stored(const Device *device)
@@ -210,21 +210,21 @@ static bool attempt_making(Connection *connection, void *context, GError **error
     return !altered || attempt_look(connection, known, error);
 }
 
-static void note_if_missing(GArray *missing, const KnownTable *known, TableColumn column)
+static void note_if_missing(GArray *missing, const KnownTable *known, char *name, ColumnRole role, DataType type)
 {
-    if (*column.name && g_utf8_validate(column.name, -1, NULL) &&
-        !table_columns_find(known->table->columns, column.name) && !g_hash_table_contains(known->unmade, column.name))
-        table_columns_add(missing, column);
+    if (*name && g_utf8_validate(name, -1, NULL) && !table_columns_find(known->table->columns, name) &&
+        !g_hash_table_contains(known->unmade, name))
+        table_columns_add(missing, (TableColumn){ .name = name, .role = role, .type = type });
 }
 
 static bool make_missing(KnownTables *tables, KnownTable *known, const Points *points, GError **error)
 {
     g_autoptr(GArray) missing = table_columns_new();
     for (size_t i = 0; i < points->device->tag_count; i++)
-        note_if_missing(missing, known, (TableColumn){ points->device->tag_names[i], COLUMN_TAG, TYPE_STRING, NULL });
+        note_if_missing(missing, known, points->device->tag_names[i], COLUMN_TAG, TYPE_STRING);
     for (size_t c = 0; c < points->columns->len; c++) {
         const Column *column = points_column(points, c);
-        note_if_missing(missing, known, (TableColumn){ column->name, COLUMN_FIELD, column->type, NULL });
+        note_if_missing(missing, known, column->name, COLUMN_FIELD, column->type);
     }
     return missing->len == 0 || server_run_tables(tables->server, attempt_making, &(Making){ known, missing }, error);
 }
