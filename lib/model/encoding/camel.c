@@ -68,7 +68,8 @@ static Cell read_next(Camel *camel, Cell previous)
     if (bits_read(&camel->bits, 1))
         value = read_decimal(camel);
     else
-        value = cell_double(java_bits(TYPE_DOUBLE, previous) ^ gorilla_read_step(&camel->bits, &camel->window, 64, false));
+        value =
+            cell_double(java_bits(TYPE_DOUBLE, previous) ^ gorilla_read_step(&camel->bits, &camel->window, 64, false));
     /* Java multiplies by the sign, which leaves a NaN's own sign alone and makes it quiet. */
     if (isnan(value))
         return cell_from_double(value) | java_nan(TYPE_DOUBLE);
