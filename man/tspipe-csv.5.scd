@@ -219,7 +219,8 @@ backslashes are the only sign and the times are not as ExportData writes them.
 
 Text that starts with =, @, a tab or a carriage return, or with + or - and is no
 number, is written so that a spreadsheet shows it and does not run it. *csv:*
-gives it back unchanged, and with iotdb quoting so does ImportData.
+gives it back unchanged, and with iotdb quoting so does ImportData. The apostrophe
+of rfc4180 is taken away only in a file whose header starts in quotes.
 
 A spreadsheet does not know the backslash, and may start a cell after \\,. If a
 formula follows there, \\' is put before it. *csv:* drops that mark, but ImportData

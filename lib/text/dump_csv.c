@@ -48,16 +48,16 @@ static void write_header(CsvDump *dump, const Sheet *sheet)
     const Device *model = sheet->model;
     bool for_import = model->table && dump->sheets->len == 1 && !sheet->clash && !dump->following;
     bool typed = dump->options.header_types < 0 ? !for_import : dump->options.header_types;
+    /* The quotes tell a reader which quoting this is, and make ImportData refuse what it would misread. */
+    const char *quote = dump->options.quoting == CSV_QUOTING_RFC4180 ? "\"" : "";
     g_autoptr(GString) header = g_string_new(NULL);
     if (model->table && (typed || dump->sheets->len > 1)) {
-        g_string_append(header, "#table");
+        g_string_append_printf(header, "%s#table%s", quote, quote);
         append_heading(dump, header, model->database ? model->database : "", NULL);
         append_heading(dump, header, model->table, NULL);
         g_string_append_c(header, '\n');
     }
 
-    /* The quotes tell a reader which quoting this is, and make ImportData refuse what it would misread. */
-    const char *quote = dump->options.quoting == CSV_QUOTING_RFC4180 ? "\"" : "";
     g_string_append_printf(header, "%s%s%s", quote, model->table ? "time" : "Time", quote);
     if (!model->table && !sheet->by_series)
         g_string_append(header, ",Device");

@@ -29,11 +29,11 @@ typedef struct {
     uint32_t place; /* in the slice that is being built, plus 1 */
 } SortColumn;
 
-/* Points in the order of arrival. Each array has room for all of HELD_BYTES, of which only a part is ever touched. */
+/* Points in the order of arrival. */
 typedef struct {
     Entry *entries;
     Value *values;
-    uint32_t entry_count, value_count;
+    uint32_t entry_count, value_count, capacity; /* of both arrays, with one entry to spare */
     GByteArray *text;
 } Tray;
 
@@ -58,7 +58,7 @@ struct Sorter {
 
 static Tray tray_new(void)
 {
-    return (Tray){ .entries = g_malloc(HELD_BYTES), .values = g_malloc(HELD_BYTES), .text = g_byte_array_sized_new(1) };
+    return (Tray){ .entries = g_new(Entry, 1), .text = g_byte_array_sized_new(1) };
 }
 
 static void tray_clear(Tray *tray)
@@ -278,7 +278,7 @@ static bool start_packing(Sorter *sorter, GError **error)
     packer->lane_count = sorter->lanes->len;
     packer->columns = g_memdup2(sorter->columns->data, sorter->columns->len * sizeof(SortColumn));
     sorter->flushed += sorter->tray.value_count;
-    sorter->tray = (Tray){ spare.entries, spare.values, 0, 0, g_byte_array_set_size(spare.text, 0) };
+    sorter->tray = (Tray){ spare.entries, spare.values, 0, 0, spare.capacity, g_byte_array_set_size(spare.text, 0) };
     sorter->packing = g_thread_new("packer", pack, packer);
     return true;
 }
@@ -291,10 +291,15 @@ bool sorter_flush(Sorter *sorter, GError **error)
 bool sorter_put(Sorter *sorter, uint32_t lane, int64_t time, uint32_t column, Cell cell, GError **error)
 {
     Tray *tray = &sorter->tray;
+    if (tray->value_count == tray->capacity) {
+        tray->capacity = MAX(2 * tray->capacity, 256);
+        tray->entries = g_renew(Entry, tray->entries, tray->capacity + 1);
+        tray->values = g_renew(Value, tray->values, tray->capacity);
+    }
     const Entry *next = tray->entries + tray->entry_count;
     if (tray->entry_count == 0 || next[-1].time != time || next[-1].lane != lane)
         tray->entries[tray->entry_count++] = (Entry){ time, lane, tray->value_count };
     tray->values[tray->value_count++] = (Value){ cell, column };
-    size_t size = (tray->entry_count + 1) * sizeof(Entry) + tray->value_count * sizeof(Value) + tray->text->len;
-    return size + sizeof(Entry) + sizeof(Value) <= HELD_BYTES || start_packing(sorter, error);
+    size_t size = tray->entry_count * sizeof(Entry) + tray->value_count * sizeof(Value) + tray->text->len;
+    return size < HELD_BYTES || start_packing(sorter, error);
 }

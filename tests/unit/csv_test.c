@@ -85,8 +85,8 @@ static void test_files_as_people_save_them(void)
     static const char *const files[] = {
         "time,a,b\n2024-03-13 00:00:00,1234.5,x\n2024-03-13 00:00:01,-2.25,\n",
         "\xef\xbb\xbfTIME;a;b\r\n13.03.2024 00:00;1.234,5;x\r\n13.03.2024 00:00:01;-2,25;\r\n;;\r\n",
-        "Time series, \"line 1\nDate:,2024-03-20\n\nTimestamp\ta\tb\n3/13/2024 12:00 AM\t1,234.5\tx\n\n3/13/24 "
-        "0:00:01\t\u22122.25\t",
+        ("Time series, \"line 1\nDate:,2024-03-20\n\nTimestamp\ta\tb\n3/13/2024 12:00 AM\t1,234.5\tx\n\n3/13/24 "
+         "0:00:01\t\u22122.25\t"),
         "sep=|\rdate_time|a|b|\r1710288001|-225e-2||\r1710288000|0|y|\r1710288000|+1 234.50|x|\r",
         "\"time\",\"a\",\"b\"\n\"1710288000000\",\"1234,5\",\"x\"\n\"1710288001000\",\"-2,25\",\"\"\n",
         "Date, Time, a, b\n2024/3/13, 0:00, 1234.5, x\n# a remark\n2024/3/13, 0:00:01, -2.25, \n",
@@ -235,7 +235,7 @@ static void test_quoting(void)
         { "\"a\r\nb\"", "a\r\nb" },
         { "\"a\\r\\nb\"", "a\r\nb" },
         { "`\"=1\\,\\'=2\"`", "=1,=2" },
-        { "\"''=1\"", "'=1" },
+        { "\"'=1\"", "'=1" },
         { "'tis", "'tis" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -244,6 +244,7 @@ static void test_quoting(void)
         check(input, native(), expected);
     }
     check("Time,root.d.v\n2024-01-04 08:00,\"\\\\nas\\records\"\n", native(), "*ambiguous*--quoting*");
+    check("\"Time\",root.d.v\n1,\"''=1\"\n", native(), "root.d.v TEXT 1='=1");
     check("Time,root.d.v\n1,\"a\n2,\"b\"\n", native(), "*line 2, column 2: a quote is not closed*");
     check("time,v\n2024-03-01,\"a\nb\"\n2024-03-02,\"c\n", plain(), "*line 4, column 2: a quote is never closed*");
 }

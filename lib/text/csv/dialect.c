@@ -58,6 +58,7 @@ static Candidate try_header(const CsvFile *file, const CsvOptions *options, CsvD
     if (!csv_records_next(&records, NULL) || records.count < 2)
         return found;
     found.cells = records.count;
+    found.dialect.has_guards = dialect.quoting == CSV_QUOTING_RFC4180 && records.cells[0].quoted;
     if (csv_is_table_title(&records)) {
         found.fit = FIT_NAMED_ABOVE_TIMES;
         return found;
@@ -97,7 +98,8 @@ static Candidate find_header(const CsvFile *file, const CsvOptions *options)
         if (best.fit != FIT_NONE && is_row_of(file, options, &best, place))
             break;
         for (const char *delimiter = given[0] ? given : ",;\t|"; *delimiter; delimiter++) {
-            Candidate found = try_header(file, options, (CsvDialect){ *delimiter, quoting, false }, place);
+            Candidate found =
+                try_header(file, options, (CsvDialect){ .delimiter = *delimiter, .quoting = quoting }, place);
             if (found.fit > best.fit || (found.fit == best.fit && found.cells > best.cells))
                 best = found;
         }

@@ -91,7 +91,7 @@ static Spot spot_of(const Parser *parser, size_t index)
     const CsvRecords *records = parser->records;
     const CsvCell *cell = &records->cells[index];
     return (Spot){ records->name, NULL, records->line, index,
-                   csv_unguard(csv_trim(cell->text), records->dialect.quoting) };
+                   csv_unguard(csv_trim(cell->text), records->dialect.has_guards) };
 }
 
 /* "temp(FLOAT)" has a type, but "temp (C)" has not. */

@@ -29,9 +29,9 @@ static bool needs_apostrophe(Bytes text)
     return csv_is_formula(skip(text, "'"));
 }
 
-Bytes csv_unguard(Bytes text, CsvQuoting quoting)
+Bytes csv_unguard(Bytes text, bool has_guards)
 {
-    bool guarded = quoting == CSV_QUOTING_RFC4180 && text.size > 0 && text.data[0] == '\'' && needs_apostrophe(text);
+    bool guarded = has_guards && text.size > 0 && text.data[0] == '\'' && needs_apostrophe(text);
     return guarded ? (Bytes){ text.data + 1, text.size - 1 } : text;
 }
 

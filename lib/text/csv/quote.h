@@ -8,7 +8,7 @@
 bool csv_is_formula(Bytes text);
 
 /* A cell that was read, without the apostrophe that keeps a formula text in RFC 4180 quoting. */
-Bytes csv_unguard(Bytes text, CsvQuoting quoting);
+Bytes csv_unguard(Bytes text, bool has_guards);
 
 /* A value is always in quotes, which mark it as text; a name only where it must be. False if ImportData would not read
  * the cell as it was given. */

@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     char delimiter;
     CsvQuoting quoting;
-    bool padded; /* blanks around cells are layout, not text */
+    bool padded;     /* blanks around cells are layout, not text */
+    bool has_guards; /* the header starts in quotes, as ours does where formulas get an apostrophe */
 } CsvDialect;
 
 typedef struct {

@@ -32,13 +32,13 @@ Spot csv_walk_text(const CsvWalk *walk, size_t index)
     if (cell->quoted || !walk->records.dialect.padded)
         spot.text = cell->text;
     if (walk->header->series == CSV_NO_COLUMN)
-        spot.text = csv_unguard(spot.text, walk->records.dialect.quoting);
+        spot.text = csv_unguard(spot.text, walk->records.dialect.has_guards);
     return spot;
 }
 
 static char *read_title_cell(const CsvRecords *records, size_t index, GError **error)
 {
-    Bytes text = csv_unguard(csv_trim(records->cells[index].text), records->dialect.quoting);
+    Bytes text = csv_unguard(csv_trim(records->cells[index].text), records->dialect.has_guards);
     return csv_read_name(&(Spot){ records->name, NULL, records->line, index, text }, error);
 }
 
