@@ -1,5 +1,6 @@
 #include "diff/repair.h"
 
+#include "source/header.h"
 #include "stage/filter.h"
 #include "stream/outlet.h"
 
@@ -49,12 +50,7 @@ static bool scale_rows(Receiver *self, const Rows *rows, GError **error)
 
 static Header *make_header(const Source *source, const Selection *selection, Precision precision)
 {
-    Header *header = header_new();
-    header->source = g_strdup(source->name);
-    header->identity = g_strdup(source->identity);
-    header->cluster_id = g_strdup(source->cluster_id);
-    for (char **endpoint = source->endpoints; endpoint && *endpoint; endpoint++)
-        g_ptr_array_add(header->endpoints, g_strdup(*endpoint));
+    Header *header = source_header_new(source);
     header->precision = precision;
     g_autofree char *paths = selection_describe_paths(selection);
     g_ptr_array_add(header->steps, g_strconcat("pipe-diff --repair", *paths ? " " : "", paths, NULL));

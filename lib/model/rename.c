@@ -120,14 +120,6 @@ static size_t mark_length(const char *name)
     return g_str_has_prefix(name, DATABASE_MARK) || g_str_has_prefix(name, TABLE_MARK) ? strcspn(name, ":") + 1 : 0;
 }
 
-bool renames_move_paths(const GPtrArray *renames)
-{
-    for (size_t i = 0; i < renames->len; i += 2)
-        if (mark_length(renames->pdata[i]) == 0)
-            return true;
-    return false;
-}
-
 char *renames_describe(const GPtrArray *renames)
 {
     GString *text = g_string_new(NULL);

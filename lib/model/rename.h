@@ -38,9 +38,6 @@ Device *renames_table_device(const GPtrArray *renames, const Device *device);
 GPtrArray *renames_database_origins(const GPtrArray *renames, const char *database);
 GPtrArray *renames_table_origins(const GPtrArray *renames, const char *table);
 
-/* Whether any of them is of the tree model. */
-bool renames_move_paths(const GPtrArray *renames);
-
 /* A name of the table model as a user typed it, in lower case as IoTDB keeps it. Errors are PIPE_ERROR_USAGE. */
 char *database_name_parse(const char *text, GError **error);
 

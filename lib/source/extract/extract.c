@@ -5,6 +5,7 @@
 #include "source/extract/outage.h"
 #include "source/extract/pass.h"
 #include "source/extract/sweep.h"
+#include "source/header.h"
 #include "track/checkpoint.h"
 #include "track/lock.h"
 
@@ -12,13 +13,7 @@
 
 static Header *make_header(const ExtractOptions *options, const Source *source)
 {
-    Header *header = header_new();
-    header->source = g_strdup(source->name);
-    header->identity = g_strdup(source->identity);
-    header->cluster_id = g_strdup(source->cluster_id);
-    for (char **endpoint = source->endpoints; endpoint && *endpoint; endpoint++)
-        g_ptr_array_add(header->endpoints, g_strdup(*endpoint));
-    header->precision = source->precision;
+    Header *header = source_header_new(source);
     header->following = options->source.following;
 
     /* No times: unlike the paths, they may move from one run to the next. */
