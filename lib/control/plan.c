@@ -43,9 +43,14 @@ static bool choose_mode(Planner *planner, GError **error)
 static bool plan_filter(Planner *planner, GError **error)
 {
     const Plan *plan = planner->plan;
+    bool reduces = planner->bindings[PART_PROCESSOR].role & (ROLE_TUMBLING | ROLE_CHANGING | ROLE_SDT | ROLE_AGGREGATE);
+    bool listens = planner->bindings[PART_SOURCE].role == ROLE_LISTENER;
+    if (reduces && listens)
+        return planner_refuse(planner, PART_PROCESSOR, "processor",
+                              "a listener cannot send an open interval again after a restart", error);
     Invocation *filter = planner_add_tool(planner, "pipe-filter");
     planner_add_options(planner, filter, PART_PROCESSOR);
-    bool tracks = (plan->resumable || !plan->snapshot) && planner->bindings[PART_SOURCE].role != ROLE_LISTENER;
+    bool tracks = (plan->resumable || !plan->snapshot) && !listens;
     return plan_processor_options(planner->definition, planner->bindings[PART_PROCESSOR].role, filter,
                                   tracks ? plan->stages->pdata[0] : NULL, planner->route, error);
 }

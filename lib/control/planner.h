@@ -14,16 +14,13 @@ typedef struct {
 } Planner;
 
 const char *planner_value(const Planner *planner, Part part, const char *key);
-
 double planner_number(const Planner *planner, Part part, const char *key, double otherwise);
-
 bool planner_says(const Planner *planner, Part part, const char *key, const char *word);
 
 /* Refuses the pair with this key, which is there. */
 bool planner_refuse(const Planner *planner, Part part, const char *key, const char *why, GError **error);
 
 void planner_note(Planner *planner, const char *text);
-
 Invocation *planner_add_tool(Planner *planner, const char *tool);
 
 /* The lists of paths are what a checkpoint is bound to. */

@@ -218,10 +218,13 @@ static void test_listener(void)
     assert_runs(source, TO_B, "IOTDB_KEY_STORE_PASSWORD=");
     assert_runs(source, TO_B, "!secret");
 
-    static const char *const refused[][2] = { { "'url'='listen://h'", TO_B },
-                                              { "'url'='listen://h:1' 'mode.snapshot'='true'", TO_B },
-                                              { "'url'='listen://h:1'", TO_B "'load-tsfile-strategy'='async'" },
-                                              { "'spool-bytes'='1M'", TO_B } };
+    static const char *const refused[][2] = {
+        { "'url'='listen://h'", TO_B },
+        { "'url'='listen://h:1' 'mode.snapshot'='true'", TO_B },
+        { "'url'='listen://h:1'", TO_B "'load-tsfile-strategy'='async'" },
+        { "'url'='listen://h:1') WITH PROCESSOR ('processor'='tumbling-time-sampling-processor'", TO_B },
+        { "'spool-bytes'='1M'", TO_B }
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         g_autoptr(GError) error = NULL;
         g_assert_null(try_plan(refused[i][0], refused[i][1], &error));
