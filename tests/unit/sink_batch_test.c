@@ -119,18 +119,25 @@ static void test_a_new_type_or_alignment_starts_a_file(void)
     assert_sample(piece(files, 2, 0), "v TEXT 3=y");
 }
 
+static void add_deletion(Shipment *shipment, Deletion *deletion)
+{
+    g_autoptr(GPtrArray) deletions = g_ptr_array_new();
+    g_ptr_array_add(deletions, deletion);
+    shipment_add_deletions(shipment, deletions);
+}
+
 static void test_deletes_keep_their_place_among_points(void)
 {
     Shipment *shipment = shipment_new(BY_MILLIONS, 1, &(CodecChain){ 0 });
     g_autoptr(Points) again = sample_points("root.a.d", false, "v INT32 5=2");
     g_autoptr(Points) other = sample_points("root.a.d", false, "w INT32 5=2");
-    shipment_add_deletion(shipment, deletion_new(again->device, "v", (TimeRange){ 0, 9 }));
+    add_deletion(shipment, deletion_new(again->device, "v", (TimeRange){ 0, 9 }));
     g_assert_cmpuint(shipment->deletions_before->len, ==, 1);
     g_assert_true(shipment_takes(shipment, again));
 
     g_autoptr(KnownDevice) known = known_device_new();
     shipment_add_points(shipment, sample_points("root.a.d", false, "v INT32 5=1"), known);
-    shipment_add_deletion(shipment, deletion_new(again->device, "v", (TimeRange){ 5, 5 }));
+    add_deletion(shipment, deletion_new(again->device, "v", (TimeRange){ 5, 5 }));
     g_assert_cmpuint(shipment->deletions_after->len, ==, 1);
     g_assert_false(shipment_takes(shipment, again));
     g_assert_true(shipment_takes(shipment, other));
