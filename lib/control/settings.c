@@ -37,7 +37,8 @@ static bool check_value(const Option *key, const Values *values, const char *tex
         g_autoptr(Address) address = address_parse(text, error);
         return address || fail_within(error, "%s", key->name);
     }
-    bool is_folder = key->offset == offsetof(Values, lib_dir) || key->offset == offsetof(Values, receiver_dir);
+    bool is_folder =
+        key->offset == offsetof(Values, lib_dir) || (key->offset == offsetof(Values, receiver_dir) && *text);
     if (is_folder && (!*text || strchr("'\"", *text) || strstr(text, " #")))
         return fail(error, PIPE_ERROR_USAGE, "%s takes a folder, without quotes or a comment after it", key->name);
     return values->all_sinks_rate <= 0 || values->all_sinks_rate >= 1 ||
@@ -84,8 +85,7 @@ static bool read_lines(char *text, Values *values, GError **error)
 
 Settings *settings_parse(const char *text, size_t size, const char *folder, GError **error)
 {
-    Values values = { "iotdb://127.0.0.1:6667",   "ext/pipe", "receiver",
-                      CONNECT_DEFAULT_TIMEOUT_MS, 16,         .all_sinks_rate = -1 };
+    Values values = { "iotdb://127.0.0.1:6667", "ext/pipe", "", CONNECT_DEFAULT_TIMEOUT_MS, 16, .all_sinks_rate = -1 };
     g_autofree char *copy = g_strndup(text, size);
     if (strlen(copy) != size) {
         g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the text is not UTF-8; save it as that");
@@ -96,7 +96,7 @@ Settings *settings_parse(const char *text, size_t size, const char *folder, GErr
     Settings *settings = g_new(Settings, 1);
     *settings = (Settings){ g_strdup(values.source_url),
                             g_canonicalize_filename(values.lib_dir, folder),
-                            g_canonicalize_filename(values.receiver_dir, folder),
+                            g_canonicalize_filename(*values.receiver_dir ? values.receiver_dir : "receiver", folder),
                             values.sink_timeout_ms,
                             values.sink_max_clients,
                             values.all_sinks_rate };

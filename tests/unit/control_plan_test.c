@@ -19,12 +19,11 @@ static Plan *try_plan(const char *source, const char *sink, GError **error)
     g_autoptr(Definition) definition = definition_new("p");
     definition->created_ms = 1704326400000;
     pairs_add(definition->parts[PART_SOURCE], "url", "iotdb://a", NULL);
-    return definition_merge(definition, PART_SOURCE, statement->parts[PART_SOURCE], error) &&
-                   definition_merge(definition, PART_PROCESSOR, statement->parts[PART_PROCESSOR], error) &&
-                   definition_merge(definition, PART_SINK, statement->parts[PART_SINK], error) &&
-                   definition_settle(definition, settings->lib_dir, error)
-               ? plan_new(&home, settings, definition, error)
-               : NULL;
+    for (Part part = 0; part < PART_COUNT; part++)
+        if (statement->parts[part] && !definition_merge(definition, part, statement->parts[part], error))
+            return NULL;
+    return definition_settle(definition, settings->lib_dir, error) ? plan_new(&home, settings, definition, error)
+                                                                   : NULL;
 }
 
 static Plan *plan_of(const char *source, const char *sink)

@@ -118,6 +118,7 @@ static void test_settings(void)
                        "pipe_all_sinks_rate_limit_bytes_per_second=1.5e3";
     g_autoptr(Settings) settings = settings_parse(text, strlen(text), "/home", NULL);
     g_assert_cmpstr(settings->lib_dir, ==, "/home/my plugins");
+    g_assert_cmpstr(settings->receiver_dir, ==, "/home/receiver");
     g_assert_cmpstr(settings->source_url, ==, "iotdb://127.0.0.1:6667");
     g_assert_cmpint(settings->sink_timeout_ms, ==, 5);
     g_assert_cmpint(settings->sink_max_clients, ==, 3);
