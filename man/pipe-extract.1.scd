@@ -33,10 +33,11 @@ not read is an error. Without READ\_SCHEMA the series are listed by a data query
 which a server with a 1 GB heap refuses somewhere above 50,000 series, and
 aligned devices are written as not aligned. Views are left out.
 
-Each column of an aligned device is read by a statement of its own, because a
-server returns stale values for several where three files overlap. A value
-above the server's frame limit cannot be read by query. For the table model,
-see *tspipe-tables*(7).
+A large pass without a checkpoint runs two queries at a time. Where rows came
+out of order, each column of an aligned device is read by a statement of its
+own, which is slower: a server returns stale values for several where three
+files overlap. A value above the server's frame limit cannot be read by query.
+For the table model, see *tspipe-tables*(7).
 
 ## A server, from its files
 
