@@ -212,6 +212,7 @@ static bool attempt_making(Connection *connection, void *context, GError **error
 
 static void note_if_missing(GArray *missing, const KnownTable *known, char *name, ColumnRole role, DataType type)
 {
+    g_assert(name);
     if (*name && g_utf8_validate(name, -1, NULL) && !table_columns_find(known->table->columns, name) &&
         !g_hash_table_contains(known->unmade, name))
         table_columns_add(missing, (TableColumn){ .name = name, .role = role, .type = type });
