@@ -31,7 +31,7 @@ resumes_into_out() {
     start extract "pipe-extract $BULK >extracted"
     start release "sh -c 'until grep -qs \"points.:[1-9].*eta_seconds.:[0-9]\" status; do sleep 0.05; done; touch go'"
     on_terminal 'pipe-filter <held | pipe-send tsfile:out --status-fd 5 5>status'
-    grep -Eq '^[1-9][0-9]* points, [0-9.]+.MB in [0-9.]+ s \([0-9]+ points/s\), [1-9][0-9]%, ETA [0-9]+ s$' screen
+    grep -Eq '^[1-9][0-9]* points, [0-9.]+[^0-9]+MB in [0-9.]+ s \([0-9]+ points/s\), [1-9][0-9]%, ETA [0-9]+ s$' screen
     [[ $(grep . screen | tail -n 1) == "pipe-send: $BULK_POINTS points, "*MB*' points/s)' ]]
     equal "$(grep -c '^pipe-' screen)" 1
 
