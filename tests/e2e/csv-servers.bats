@@ -131,7 +131,7 @@ $DB.d.seen,$T0,TIMESTAMP,1709251200123"
 
 @test "a pipe reads a CSV file, with each option as a key" {
     use_servers target
-    printf '%s\n' 'when:pump:v:w:junk' '01/03/2024 08.00:p1:1,234:-9999:x' | iconv -t UTF-16 >t.csv
+    printf '%s\n' 'when:pump:v:w:junk' '01/03/2024 08.00:p1:1,234:-9999:x' | iconv -f UTF-8 -t UTF-16 >t.csv
     pipectl sql "CREATE PIPE p WITH SOURCE ('url'='csv:t.csv', 'mode.snapshot'='true', 'time-zone'='+08:00',
         'csv.device'='$DB', 'csv.device-column'='pump', 'csv.aligned'='true', 'csv.ignore-column'='junk',
         'csv.type'='v=FLOAT, w=INT32', 'csv.null'='-9999', 'csv.time-column'='when', 'csv.time-format'='%d/%m/%Y %H.%M',

@@ -94,13 +94,13 @@ write_texts() {
 
 @test "a folder's files share their types, go in natural order, and may be in another encoding" {
     mkdir parts
-    printf '%s\n' 时间,压力 2024-01-04,1 2024-01-05,2 | iconv -t GB18030 >parts/p2.csv
-    printf '%s\n' 时间,压力 2024-01-05,2.5 | iconv -t GB18030 >parts/p10.CSV
+    printf '%s\n' 时间,压力 2024-01-04,1 2024-01-05,2 | iconv -f UTF-8 -t GB18030 >parts/p2.csv
+    printf '%s\n' 时间,压力 2024-01-05,2.5 | iconv -f UTF-8 -t GB18030 >parts/p10.CSV
     fails 65 'pipe-extract csv:parts --device root.a.d >out' 'p2.csv.*--encoding'
     pipe-extract csv:parts --device root.a.d --encoding GB18030 --time-zone UTC | pipe-dump >points
     has_rows "$T0=1.0 $((T0 + 86400000))=2.5" <points
     has_series root.a.d.压力 <points
-    printf 'time\tv\r\n%s\t1\r\n' "$T0" | iconv -t UTF-16 >wide.txt
+    printf 'time\tv\r\n%s\t1\r\n' "$T0" | iconv -f UTF-8 -t UTF-16 >wide.txt
     fails 65 'pipe-extract csv:wide.txt --device root.a.d >out' --encoding
     pipe-extract csv:wide.txt --device root.a.d --encoding UTF-16 | pipe-dump | has_rows "$T0=1"
 }

@@ -183,7 +183,7 @@ root.plant.line1.v.avg DOUBLE"
         printf %b "$text" >map.csv
         equal "$(names --rename-file map.csv 2>/dev/null)" "$expected"
     done
-    iconv -t UTF-16 map.csv >wide.csv
+    iconv -f UTF-8 -t UTF-16 map.csv >wide.csv
     fails 64 'pipe-filter --rename-file wide.csv <stream' 'wide.csv: .*--rename-file-encoding'
     equal "$(names --rename-file wide.csv --rename-file-encoding UTF-16 2>/dev/null)" "$expected"
 

@@ -103,7 +103,7 @@ static bool check_source(const ReduceOptions *options, const Header *header, con
     if (g_str_has_prefix(origin, "pipe-diff"))
         return fail(error, PIPE_ERROR_USAGE,
                     "a repair holds only some of the points, so it cannot be sampled or aggregated");
-    bool listens = g_str_has_prefix(header->source, "listen:");
+    bool listens = header->source && g_str_has_prefix(header->source, "listen:");
     if (listens && header->run)
         return fail(error, PIPE_ERROR_USAGE,
                     "a listener with a checkpoint would go on in the middle of an interval: send its points to a "
