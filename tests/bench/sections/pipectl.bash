@@ -69,7 +69,8 @@ until_true '.[0].health == "caught up"'
 sleep 2 # until it has nothing in flight
 kill -STOP "$relay"
 delay=$(seconds until_true '.[0].health == "failing"')
-kill -KILL "$relay"
+kill "$relay"
+kill -CONT "$relay"
 printf '  %-24s %6.1f s  goal within 5: %s\n' 'a mute target shows in' "$delay" "$(verdict "$delay <= 5")"
 drop_all
 
