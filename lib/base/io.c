@@ -61,6 +61,17 @@ bool io_read(int fd, const char *name, void *buffer, size_t size, size_t *got, G
     return true;
 }
 
+bool io_read_file(const char *path, void *buffer, size_t size, size_t *got, GError **error)
+{
+    *got = 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, path);
+    bool read = io_read(fd, path, buffer, size, got, error);
+    close(fd);
+    return read;
+}
+
 bool io_read_at(int fd, const char *name, void *buffer, size_t size, uint64_t offset, GError **error)
 {
     for (size_t got = 0; got < size;) {

@@ -13,6 +13,9 @@ bool io_write_parts(int fd, const char *name, struct iovec *parts, int count, GE
 /* Fills `buffer`, or less of it at the end of the input. Gives way to a stop (base/stop.h). */
 bool io_read(int fd, const char *name, void *buffer, size_t size, size_t *got, GError **error);
 
+/* The same, from the start of the file at `path`. */
+bool io_read_file(const char *path, void *buffer, size_t size, size_t *got, GError **error);
+
 /* Reads exactly `size` bytes at `offset`; a file that is too short is PIPE_ERROR_DATA. */
 bool io_read_at(int fd, const char *name, void *buffer, size_t size, uint64_t offset, GError **error);
 

@@ -4,11 +4,9 @@
 #include "base/io.h"
 #include "base/limits.h"
 
-#include <fcntl.h>
 #include <openssl/err.h>
 #include <openssl/pkcs12.h>
 #include <openssl/provider.h>
-#include <unistd.h>
 
 #define STORE_LIMIT_BYTES (16 * MIB)
 #define JKS_MAGIC 0xfeedfeedU
@@ -163,15 +161,9 @@ bool trust_add_store(X509_STORE *trusted, Bytes content, const char *password, G
 
 static bool add_file(X509_STORE *trusted, const char *path, const char *password, GError **error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(error, path);
-
     g_autofree uint8_t *content = g_malloc(STORE_LIMIT_BYTES + 1);
     size_t size = 0;
-    bool read = io_read(fd, path, content, STORE_LIMIT_BYTES + 1, &size, error);
-    close(fd);
-    return read &&
+    return io_read_file(path, content, STORE_LIMIT_BYTES + 1, &size, error) &&
            (trust_add_store(trusted, (Bytes){ content, size }, password, error) || fail_within(error, "%s", path));
 }
 

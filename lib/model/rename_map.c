@@ -4,9 +4,6 @@
 #include "base/limits.h"
 #include "model/rename.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #define LIMIT_MAP_BYTES (32 * MIB)
 
 typedef struct {
@@ -220,13 +217,9 @@ bool rename_map_parse(Bytes content, const char *encoding, GPtrArray *renames, G
 
 bool rename_map_load(const char *path, const char *encoding, GPtrArray *renames, GError **error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(error, path);
     g_autofree uint8_t *content = g_malloc(LIMIT_MAP_BYTES + 1);
     size_t size;
-    bool read = io_read(fd, path, content, LIMIT_MAP_BYTES + 1, &size, error);
-    close(fd);
+    bool read = io_read_file(path, content, LIMIT_MAP_BYTES + 1, &size, error);
     if (read && size > LIMIT_MAP_BYTES)
         return fail(error, PIPE_ERROR_USAGE, "%s: a map file has at most %zu MiB", path, LIMIT_MAP_BYTES / MIB);
     return read &&

@@ -4,9 +4,6 @@
 #include "base/limits.h"
 #include "cli/options.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #define LIMIT_HEADER_BYTES (64 * KIB)
 #define BOM "\xef\xbb\xbf"
 #define QUOTED_CHARACTERS 300
@@ -151,13 +148,9 @@ static bool add_headers(Request *request, const HttpOptions *options, GError **e
 
 static bool read_header_file(const char *path, char **headers, GError **error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(error, path);
     g_autofree char *text = g_malloc0(LIMIT_HEADER_BYTES + 2);
     size_t size;
-    bool read = io_read(fd, path, text, LIMIT_HEADER_BYTES + 1, &size, error);
-    close(fd);
+    bool read = io_read_file(path, text, LIMIT_HEADER_BYTES + 1, &size, error);
     if (read && (size > LIMIT_HEADER_BYTES || !g_utf8_validate_len(text, size, NULL)))
         return fail(error, PIPE_ERROR_USAGE, "%s: a header file is at most 64 KiB of UTF-8", path);
     *headers = g_strdup(g_str_has_prefix(text, BOM) ? text + strlen(BOM) : text);
