@@ -156,11 +156,17 @@ A column's type is that of *--type* _COLUMN_=_TYPE_, else of its heading, else o
 :  BOOLEAN
 |  whole numbers, one with a leading zero
 :  TEXT
+|  phone numbers such as +49 171 234, or IP addresses
+:  TEXT
 |  more words than numbers
 :  TEXT, or STRING in a table
 
 In IoTDB's layouts and in tables, quotes make "12" text, and 2024-01-04,
 2024-01-04T08:00:00Z and 0x00ff without quotes are a DATE, a TIMESTAMP and a BLOB.
+
+A plus and seven digits or more are a phone number, unless the column has a
+negative number or a fraction. A column with only cells such as 171 234 567 needs
+a *--type*.
 
 A guess never loses a digit. A column that needs DOUBLE and has a number which
 DOUBLE would change is an error, as is a word among numbers. A target takes a
@@ -222,10 +228,11 @@ number, is written so that a spreadsheet shows it and does not run it. *csv:*
 gives it back unchanged, and with iotdb quoting so does ImportData. The apostrophe
 of rfc4180 is taken away only in a file whose header starts in quotes.
 
-A spreadsheet does not know the backslash, and may start a cell after \\,. If a
-formula follows there, \\' is put before it. *csv:* drops that mark, but ImportData
-keeps it, and *pipe-dump* warns of that. A spreadsheet that is set to part cells at
-semicolons is not guarded against: tell it that the delimiter is a comma.
+A spreadsheet may also start a cell within a text: after a semicolon or a tab if
+it is set to part cells there, and then after a line end too; and after \\, since
+it does not know the backslash. A formula in such a place gets a mark as well, so
+a;=1+1 is written "a;\\'=1+1", or "a;'=1+1" with rfc4180. *csv:* drops that mark.
+ImportData keeps it, and *pipe-dump* warns of that.
 
 # WRITING
 

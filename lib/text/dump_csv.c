@@ -33,8 +33,8 @@ static void append_text(CsvDump *dump, GString *out, Bytes text, bool is_value)
     if (csv_append_text(out, text, dump->options.quoting, is_value) || dump->warned)
         return;
     dump->warned = true;
-    notice(NOTICE_WARNING, "a text has a formula after a comma, and got a \\' there to keep it from spreadsheets; csv: "
-                           "drops that mark, but ImportData keeps it");
+    notice(NOTICE_WARNING, "a text has a formula after a comma, semicolon or tab, and got a \\' there to keep it from "
+                           "spreadsheets; csv: drops that mark, but ImportData keeps it");
 }
 
 static void append_heading(CsvDump *dump, GString *out, const char *name, const char *kind)

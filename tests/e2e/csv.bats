@@ -8,7 +8,7 @@ write_texts() {
     echo series,time,type,value
     # shellcheck disable=SC1003,SC2016 # they are literal
     for text in 'say "hi", ok' "it's" 'C:\dir\' $'two\r\nlines' '' null ' 12 ' '""' '`a`' 'root.a,b' \
-        '=1+1' '@SUM(A1)' '+cmd|x' '-2+3' $'\t=1' "'=1" '-5' 'a",=1+1' '=a,"=b'; do
+        '=1+1' '@SUM(A1)' '+cmd|x' '-2+3' $'\t=1' "'=1" '-5' 'a",=1+1' '=a,"=b' 'a;=1+1' $'a\t@b\n=c'; do
         printf '%s,%d,TEXT,"%s"\n' "$DB.d.v" $((time++)) "${text//\"/\"\"}"
     done
 }
@@ -45,7 +45,7 @@ write_texts() {
 @test "text comes back unchanged in both quotings, and no cell is a formula" {
     write_texts | pipe-extract csv:- >stream
     pipe-dump <stream >expected
-    equal "$(count_points <stream)" 19
+    equal "$(count_points <stream)" 21
     local quoting
     for quoting in iotdb rfc4180; do
         pipe-dump --format csv --quoting $quoting <stream >$quoting.csv 2>stderr
@@ -56,6 +56,7 @@ write_texts() {
             "SELECT c FROM (SELECT c FROM cells UNION ALL SELECT d FROM cells UNION ALL SELECT e FROM cells)
              WHERE substr(c, 1, 1) IN ('=', '@', '+', '-', char(9))" >formulas 2>/dev/null
         equal "$(<formulas)" -5
+        equal "$(tr ';\t' '\n' <$quoting.csv | grep -c '^[=@]')" 0
     done
 }
 

@@ -1,6 +1,7 @@
 #include "seeds.h"
 #include "text/csv/load.h"
 #include "text/csv/numeral.h"
+#include "text/csv/quote.h"
 #include "text/number.h"
 #include "text/value.h"
 
@@ -169,6 +170,20 @@ static void test_options_for_times(void)
     check(autumn, options, "root.d.v INT64 1729990800000=3 1729992600000=4");
 }
 
+static void test_dates_as_values(void)
+{
+    static const char *const cases[][3] = {
+        { "2024-03-13", "3/13/2024", "* DATE *=2024-03-13" },
+        { "2024-03-13", "01/02/2024", "*'01/02/2024' does not show the order*--date-order" },
+        { "2024-03-13", "01.02.2024", "* DATE *=2024-02-01" },
+        { "3/13/2024", "01/02/2024", "* DATE *=2024-01-02" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *input = g_strdup_printf("time,day(DATE)\n%s,%s\n", cases[i][0], cases[i][1]);
+        check(input, plain(), cases[i][2]);
+    }
+}
+
 static void check_column(const char *first, const char *second, CsvOptions options, const char *expected)
 {
     g_autofree char *input = g_strdup_printf("Time;root.d.v\n1;%s\n2;%s\n", first, second);
@@ -189,6 +204,19 @@ static void test_guesses(void)
         { "0.10000000000000001", "4.9E-324", "DOUBLE 1=0.1 2=5e-324" },
         { "nan", "-Inf", "DOUBLE 1=NaN 2=-Infinity" },
         { "007", "12", "TEXT 1=007 2=12" },
+        { "+49 171 234", "+49 171 235", "TEXT 1=+49 171 234 2=+49 171 235" },
+        { "+49171234567", "110", "TEXT 1=+49171234567 2=110" },
+        { "+49.171.234", "", "TEXT 1=+49.171.234" },
+        { "+12345.678", "+23456.789", "DOUBLE 1=12345.678 2=23456.789" },
+        { "+49 171 234", "0171 234", "TEXT 1=+49 171 234 2=0171 234" },
+        { "+5", "+1 234", "INT64 1=5 2=1234" },
+        { "+12345678", "-3", "INT64 1=12345678 2=-3" },
+        { "+12345678", "0.5", "DOUBLE 1=12345678.0 2=0.5" },
+        { "192.168.100.200", "10.0.0.1", "TEXT 1=192.168.100.200 2=10.0.0.1" },
+        { "192.168.100.200", "", "TEXT 1=192.168.100.200" },
+        { "1.200.100.250", "1.234.567.890", "INT64 1=1200100250 2=1234567890" },
+        { "171 234 567", "600 100 200", "*line 2*'171 234 567' is ambiguous*--type TEXT or INT64" },
+        { "171 234 567", "1 200", "INT64 1=171234567 2=1200" },
         { "\"1\"", "\"true\"", "TEXT 1=1 2=true" },
         { "TRUE", "False", "BOOLEAN 1=true 2=false" },
         { "2024-03-01", "null", "DATE 1=2024-03-01" },
@@ -249,6 +277,41 @@ static void test_quoting(void)
     check("time,v\n2024-03-01,\"a\nb\"\n2024-03-02,\"c\n", plain(), "*line 4, column 2: a quote is never closed*");
 }
 
+/* Whether a formula starts after any byte at which a spreadsheet for semicolons or tabs starts a cell. */
+static bool has_inner_formula(const char *cell)
+{
+    return g_regex_match_simple("[;\t\r\n][ \"]*([=@]|-1?[a=])", cell, 0, 0);
+}
+
+static void test_inner_formulas_are_guarded_and_read_back(void)
+{
+    static const char alphabet[] = ";;;\t\n\r,==-1a '\"\\`";
+    for (CsvQuoting quoting = CSV_QUOTING_IOTDB; quoting <= CSV_QUOTING_RFC4180; quoting++) {
+        g_autoptr(GString) input = g_string_new(quoting == CSV_QUOTING_IOTDB ? "Time" : "\"Time\"");
+        g_autoptr(GString) expected = g_string_new("root.d.v TEXT");
+        g_string_append(input, ",root.d.v(TEXT)\n");
+        for (int row = 0; row < 5000; row++) {
+            char text[9] = "a;=1+1";
+            for (size_t i = 0; row > 0 && i < sizeof text - 1; i++)
+                text[i] = alphabet[g_test_rand_int_range(0, sizeof alphabet - 1)];
+            g_autoptr(GString) cell = g_string_new(NULL);
+            csv_append_text(cell, bytes_of_string(text), quoting, true);
+            g_assert_false(has_inner_formula(cell->str));
+            g_string_append_printf(input, "%d,%s\n", row, cell->str);
+            g_string_append_printf(expected, " %d=%s", row, text);
+        }
+        CsvOptions options = native();
+        g_autofree char *found = read_text(input->str, &options);
+        g_assert_cmpstr(found, ==, expected->str);
+    }
+
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    g_assert_true(csv_append_text(numbers, bytes_of_string("1;-5;+2.5"), CSV_QUOTING_IOTDB, true));
+    g_assert_cmpstr(numbers->str, ==, "\"1;-5;+2.5\"");
+    check("Time,root.d.v\n2024-01-04 08:00,\"a;\\'=1\"\n", native(), "root.d.v TEXT *=a;=1");
+    check("\"series\",time,type,value\nroot.d.v,1,TEXT,\"'=1;'=1\"\n", native(), "root.d.v TEXT 1='=1;'=1");
+}
+
 static void test_layouts(void)
 {
     check("Time,Device,v(float),2041,Temp (C)\n1,ROOT.f.pump-7,0.1,1,2\n7,root.f.x,,,\n", native(),
@@ -303,8 +366,10 @@ int main(int argc, char **argv)
     g_test_add_func("/csv/files-as-people-save-them", test_files_as_people_save_them);
     g_test_add_func("/csv/times", test_times);
     g_test_add_func("/csv/options-for-times", test_options_for_times);
+    g_test_add_func("/csv/dates-as-values", test_dates_as_values);
     g_test_add_func("/csv/guesses", test_guesses);
     g_test_add_func("/csv/quoting", test_quoting);
+    g_test_add_func("/csv/inner-formulas-are-guarded-and-read-back", test_inner_formulas_are_guarded_and_read_back);
     g_test_add_func("/csv/layouts", test_layouts);
     g_test_add_func("/csv/numbers-read-back", test_numbers_read_back);
     return g_test_run();

@@ -150,6 +150,13 @@ typedef struct {
     bool exported;    /* types in the header, or a time as it writes them unasked */
 } Hints;
 
+/* Whether the backslash at `at` is that of the \' which we put before a formula after a semicolon or a tab. */
+static bool is_guard(Bytes text, size_t at)
+{
+    return at > 0 && (text.data[at - 1] == ';' || text.data[at - 1] == '\t') && text.data[at + 1] == '\'' &&
+           csv_is_formula((Bytes){ text.data + at + 2, text.size - at - 2 });
+}
+
 /* What a cell that was read by RFC 4180 proves of the writer, if anything. */
 static CsvQuoting judge_cell(const CsvCell *cell, bool is_name, Hints *hints)
 {
@@ -157,7 +164,7 @@ static CsvQuoting judge_cell(const CsvCell *cell, bool is_name, Hints *hints)
     if (!cell->quoted && text.size > 1 && text.data[0] == '`' &&
         (text.data[1] == '"' || csv_is_formula((Bytes){ text.data + 1, text.size - 1 })))
         return CSV_QUOTING_IOTDB;
-    bool escapes = false, escaped_comma = false, bare_comma = false;
+    bool escapes = false, telling = false, bare_comma = false;
     for (size_t i = 0; i < text.size; i++) {
         bare_comma |= text.data[i] == ',';
         if (text.data[i] == '\n')
@@ -168,9 +175,9 @@ static CsvQuoting judge_cell(const CsvCell *cell, bool is_name, Hints *hints)
         if (!next || !strchr("\\,nr`'", next))
             return CSV_QUOTING_RFC4180;
         escapes = true;
-        escaped_comma |= next == ',';
+        telling |= next == ',' || is_guard(text, i - 1);
     }
-    if (escaped_comma && !bare_comma)
+    if (telling && !bare_comma)
         return CSV_QUOTING_IOTDB;
     /* ExportData quotes all text but paths. */
     bool is_path = text.size > 5 && memcmp(text.data, "root.", 5) == 0;

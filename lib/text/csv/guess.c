@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#define LEAST_PHONE_DIGITS 7
+
 void guess_clear(Guess *guess)
 {
     for (Reading *reading = guess->readings; reading < guess->readings + DECIMAL_MARKS; reading++) {
@@ -15,12 +17,14 @@ void guess_clear(Guess *guess)
     }
     spot_clear(&guess->word);
     spot_clear(&guess->boolean);
+    spot_clear(&guess->triple);
 }
 
 static void note_numeral(Guess *guess, DecimalMark mark, const Numeral *numeral, const Spot *cell)
 {
     Reading *reading = &guess->readings[mark];
     guess->padded |= numeral->padded;
+    guess->negative |= numeral->value < 0;
     if (numeral->fractional && reading->fractional.line == 0)
         spot_keep(&reading->fractional, cell);
     if (!numeral->exact)
@@ -51,6 +55,38 @@ static bool observe_number(Guess *guess, const Spot *cell, char delimiter)
         guess->delimiter = delimiter;
     }
     return fits || other_fits;
+}
+
+static bool is_phone_number(Bytes text)
+{
+    size_t digits = 0;
+    for (size_t i = 1; text.data[0] == '+' && i < text.size; i++) {
+        if (g_ascii_isgraph(text.data[i]) && !g_ascii_isdigit(text.data[i]) && text.data[i] != '.')
+            return false;
+        digits += g_ascii_isdigit(text.data[i]);
+    }
+    return digits >= LEAST_PHONE_DIGITS;
+}
+
+static bool is_ip_address(Bytes text)
+{
+    char address[sizeof "255.255.255.255"] = "";
+    if (text.size < strlen("1.100.100.100") || text.size >= sizeof address || text.data[text.size - 8] != '.')
+        return false;
+    return g_hostname_is_ip_address(memcpy(address, text.data, text.size));
+}
+
+/* Of a cell that reads as a number. */
+static void observe_shape(Guess *guess, const Spot *cell)
+{
+    Bytes text = cell->text;
+    bool phone = is_phone_number(text);
+    guess->phoned |= phone;
+    guess->codes += phone || is_ip_address(text);
+    if (text.size == strlen("171 234 567") && text.data[3] == ' ' && text.data[7] == ' ') {
+        guess->triples++;
+        spot_keep(&guess->triple, cell);
+    }
 }
 
 static bool is_blob(Bytes text)
@@ -85,6 +121,7 @@ void guess_observe(Guess *guess, const Spot *cell, bool marked, bool native, cha
     if (cell->text.data[0] != 't' && cell->text.data[0] != 'f' && observe_number(guess, cell, delimiter)) {
         guess->numbers++;
         guess->bare += !marked;
+        observe_shape(guess, cell);
     } else if (csv_is_word(cell->text, "false") || csv_is_word(cell->text, "true")) {
         guess->booleans++;
         guess->bare += !marked;
@@ -94,9 +131,17 @@ void guess_observe(Guess *guess, const Spot *cell, bool marked, bool native, cha
     }
 }
 
+/* No column of codes has a minus or a fraction. */
+static bool could_be_codes(const Guess *guess)
+{
+    return !guess->negative && guess->readings[DECIMAL_POINT].fractional.line == 0 &&
+           guess->readings[DECIMAL_COMMA].fractional.line == 0;
+}
+
 static bool is_mostly_words(const Guess *guess)
 {
-    return guess->words > guess->numbers + guess->booleans || (guess->marked > 0 && guess->bare == 0);
+    uint64_t codes = could_be_codes(guess) ? guess->codes : 0;
+    return guess->words + codes > guess->numbers - codes + guess->booleans || (guess->marked > 0 && guess->bare == 0);
 }
 
 void guess_share_marks(const Guess *guess, GHashTable *marks)
@@ -144,9 +189,12 @@ static bool settle_number_type(Guess *guess, GError **error)
 {
     const Reading *reading = &guess->readings[guess->mark];
     const Spot *wide = reading->fractional.line > 0 ? &reading->fractional : &reading->oversized;
-    guess->type = guess->padded && reading->fractional.line == 0 ? guess->text_type
-                  : wide->line > 0                               ? TYPE_DOUBLE
-                                                                 : TYPE_INT64;
+    if (guess->triples == guess->numbers && could_be_codes(guess))
+        return fail_at(&guess->triple, error,
+                       "is ambiguous: it may be a phone number or the like, or its blanks may group thousands; give "
+                       "--type TEXT or INT64");
+    bool coded = guess->padded || (guess->phoned && !guess->negative);
+    guess->type = coded && reading->fractional.line == 0 ? guess->text_type : wide->line > 0 ? TYPE_DOUBLE : TYPE_INT64;
     if (guess->type != TYPE_DOUBLE || reading->inexact.line == 0)
         return true;
     if (wide->line == reading->inexact.line)

@@ -18,11 +18,13 @@ typedef struct {
     DecimalMark mark;
 
     uint64_t numbers, booleans, words;
-    uint64_t bare, marked;        /* numbers and booleans without quotes; cells whose quotes mark them as text */
-    uint64_t dates, times, blobs; /* among the words, as IoTDB writes those types */
-    bool padded;
+    uint64_t bare, marked;         /* numbers and booleans without quotes; cells whose quotes mark them as text */
+    uint64_t dates, times, blobs;  /* among the words, as IoTDB writes those types */
+    uint64_t codes;                /* among the numbers, those that look like phone numbers or IP addresses */
+    uint64_t triples;              /* and those like 171 234 567, which may be either */
+    bool padded, phoned, negative; /* some number is like 007; like +49171234; below zero */
     Reading readings[DECIMAL_MARKS];
-    Spot word, boolean;
+    Spot word, boolean, triple;
     char delimiter; /* of the file of an `unsure` number */
 } Guess;
 
@@ -53,6 +55,7 @@ static inline bool guess_count_ordinary(Guess *guess, Bytes text)
         return false;
     guess->numbers++;
     guess->bare++;
+    guess->negative |= text.data[0] == '-';
     return true;
 }
 

@@ -142,10 +142,11 @@ G_GNUC_NO_INLINE static bool parse_any(Bytes rest, DecimalMark mark, Numeral *nu
     }
 
     bool zero_first = rest.size > 0 && rest.data[0] == '0';
-    size_t digits = take_digits(&rest, &decimal, false);
+    size_t digits = take_digits(&rest, &decimal, false), after_digits = rest.size;
     *numeral = (Numeral){ .padded = zero_first && digits > 1 };
     if (digits >= 1 && digits <= 3 && !zero_first && !take_groups(&rest, mark, &decimal))
         return false;
+    numeral->grouped = rest.size < after_digits;
     numeral->fractional = take(&rest, mark == DECIMAL_POINT ? "." : ",");
     if (numeral->fractional)
         digits += take_digits(&rest, &decimal, true);

@@ -15,6 +15,7 @@ typedef struct {
     bool exact;      /* `value` gives every digit back */
     bool overflows;  /* the digits are past the range of a DOUBLE */
     bool padded;     /* it has a leading zero, as in 007 */
+    bool grouped;    /* its thousands are parted */
 } Numeral;
 
 /* The other mark, an apostrophe or a blank may group the digits before `mark` in threes. */

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/limits.h"
 #include "base/stop.h"
+#include "text/csv/quote.h"
 
 #include <inttypes.h>
 
@@ -180,7 +181,7 @@ static size_t unescape_iotdb(uint8_t *text, size_t size, uint8_t delimiter)
     size_t kept = 0;
     for (size_t i = 0; i < size; i++) {
         uint8_t next = text[i] == '\\' && i + 1 < size ? text[i + 1] : 0;
-        bool is_guard = next == '\'' && kept > 0 && text[kept - 1] == ',';
+        bool is_guard = next == '\'' && kept > 0 && memchr(",;\t", text[kept - 1], 3);
         bool is_known = next && (next == delimiter || strchr("\\\"`nr", next));
         if (!is_guard)
             text[kept++] = !is_known ? text[i] : next == 'n' ? '\n' : next == 'r' ? '\r' : next;
@@ -278,6 +279,9 @@ bool csv_records_next(CsvRecords *records, GError **error)
     for (CsvCell *cell = records->cells; escaped && cell < records->cells + records->count; cell++)
         if (cell->escaped)
             unescape(&records->dialect, cell);
+    for (CsvCell *cell = records->cells; records->dialect.has_guards && cell < records->cells + records->count; cell++)
+        if (cell->quoted && memchr(cell->text.data, '\'', cell->text.size))
+            cell->text.size = csv_drop_inner_guards((uint8_t *)cell->text.data, cell->text.size);
     return true;
 }
 

@@ -124,11 +124,16 @@ bool timing_observe(Timing *timing, const Spot *cell, bool native, GError **erro
     return observe_order(timing, cell, &clock, error);
 }
 
+/* Those who write dots never put the month first. */
+static unsigned orders_with_dots(unsigned orders)
+{
+    return orders & 1U << DATE_ORDER_DMY ? orders & ~(1U << DATE_ORDER_MDY) : orders;
+}
+
 static bool settle_order(Timing *timing, GError **error)
 {
-    /* Those who write dots never put the month first. */
-    if (timing->all_dotted && (timing->orders & 1U << DATE_ORDER_DMY))
-        timing->orders &= ~(1U << DATE_ORDER_MDY);
+    if (timing->all_dotted && timing->differing[DATE_ORDER_YMD].line > 0)
+        timing->orders = orders_with_dots(timing->orders);
     for (DateOrder order = 0; order < DATE_ORDERS; order++) {
         unsigned others = ALL_ORDERS & ~(1U << order);
         if ((timing->orders & others) == others && timing->differing[order].line > 0)
@@ -276,6 +281,7 @@ bool timing_convert(Timing *timing, const Spot *cell, bool utc, int64_t previous
 static bool choose_date(const Timing *timing, const Spot *cell, CsvClock *clock, GError **error)
 {
     unsigned orders = clock->orders & timing->orders;
+    orders = clock->dotted ? orders_with_dots(orders) : orders;
     int32_t date = orders ? clock->dates[g_bit_nth_lsf(orders, -1)] : 0;
     for (DateOrder order = 0; order < DATE_ORDERS; order++)
         if (!orders || ((orders & 1U << order) && clock->dates[order] != date))

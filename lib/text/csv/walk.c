@@ -31,8 +31,7 @@ Spot csv_walk_text(const CsvWalk *walk, size_t index)
     Spot spot = csv_walk_spot(walk, index);
     if (cell->quoted || !walk->records.dialect.padded)
         spot.text = cell->text;
-    if (walk->header->series == CSV_NO_COLUMN)
-        spot.text = csv_unguard(spot.text, walk->records.dialect.has_guards);
+    spot.text = csv_unguard(spot.text, walk->records.dialect.has_guards);
     return spot;
 }
 
@@ -164,6 +163,7 @@ static bool walk_records(CsvWalk *walk, CsvVisit on_header, CsvVisit on_row, voi
             announced = false;
             if (!take_header(walk, error))
                 return false;
+            records->dialect.has_guards &= walk->header->series == CSV_NO_COLUMN; /* points are written without */
             continue;
         }
         if (is_comment(records))
