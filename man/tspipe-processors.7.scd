@@ -55,15 +55,21 @@ a TAG column
 	The whole device. A null tag meets no condition.
 
 Integers and TIMESTAMP compare exactly. For a FLOAT or DOUBLE the literal is
-first rounded to that type, so 0.1 equals 0.1. NaN meets only != and IS NaN.
-Text compares by its bytes, and a DATE as '2024-01-04'. If a single pass has no
-series for a condition, there is a warning. A condition has at most 64 KiB and
-64 levels of parentheses.
+first rounded to that type, so 0.1 equals 0.1. NaN meets only != and IS NaN,
+and the NOT of any other test. Text and BLOB compare by their bytes. A DATE
+compares as the text '2024-01-04', and fits only literals of that form, or '2024-01'
+or '2024'. LIKE matches the whole text and has no escape character. REGEXP is
+Perl's, and matches anywhere in the text.
+
+If a single pass has no series for a condition, there is a warning. A condition
+has at most 64 KiB and 64 levels of parentheses.
 
 # CASTS
 
 In *--cast* _SERIES_=_TYPE_, _SERIES_ is a pattern such as root.plant.\*\*.temp,
-or a measurement's name, maybe with \*, for any device of either model.
+or a measurement's name, maybe with \*, for any device of either model. A table's
+columns match in any case. If a single pass has no series for a cast, there is a
+warning.
 
 Numbers, TIMESTAMP and BOOLEAN (as 0 and 1) convert among each other. Anything
 converts to text as *pipe-dump*(1) prints it, and text converts if it reads as a

@@ -1,6 +1,7 @@
 #include "stage/from_jsonl.h"
 
 #include "stage/filter.h"
+#include "stage/match.h"
 #include "text/jsonl/reader.h"
 
 #include <fcntl.h>
@@ -13,13 +14,14 @@ bool address_is_jsonl(const char *address)
     return g_str_has_prefix(address, SCHEME);
 }
 
+/* Leaves the last stream's end to the caller. */
 static bool pass_frames(Stage *stage, JsonlReader *in, StdStreams *streams, GError **error)
 {
     for (bool end_due = false;;) {
         g_autoptr(Frame) frame = NULL;
         bool read = jsonl_read(in, &frame, error);
         if (read && !frame)
-            return stream_write_end(streams->out, error);
+            return true;
         if (end_due && !stream_write_end_before_more(streams->out, read ? error : NULL) && read)
             return false;
         if (!read) {
@@ -44,10 +46,13 @@ bool jsonl_extract(const char *address, const Selection *selection, Precision pr
     if (fd < 0)
         return fail_errno(error, path);
 
-    g_autoptr(JsonlReader) in = jsonl_reader_new(fd, from_stdin ? "stdin" : path, precision);
+    const char *name = from_stdin ? "stdin" : path;
+    g_autoptr(JsonlReader) in = jsonl_reader_new(fd, name, precision);
     g_autoptr(GPtrArray) no_renames = g_ptr_array_new();
     g_autoptr(Filter) filter = filter_new(selection, no_renames);
-    bool whole = pass_frames(filter_stage(filter), in, streams, error);
+    Match match = match_around(filter_stage(filter), selection);
+    bool whole = pass_frames(&match.stage, in, streams, error) && match_check(&match, name, error) &&
+                 stream_write_end(streams->out, error);
     if (!from_stdin)
         close(fd);
     return whole;

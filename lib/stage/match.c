@@ -2,16 +2,7 @@
 
 #include "model/reach.h"
 
-typedef struct {
-    Stage stage;
-    Stage *inner;
-    Selection selection; /* of all shards */
-    bool has_points;
-    bool settled; /* something has matched, or need not */
-} Match;
-
-/* Changes since a checkpoint, one shard and a repair each may well hold nothing of a series that exists. */
-static bool is_partial(const Header *header)
+bool header_is_partial(const Header *header)
 {
     bool partial = header->following || header->run;
     for (size_t i = 0; i < header->steps->len; i++) {
@@ -24,7 +15,7 @@ static bool is_partial(const Header *header)
 static void examine(Match *match, const Frame *frame)
 {
     if (frame->kind == FRAME_HEADER) {
-        match->settled = is_partial(frame->header);
+        match->settled = header_is_partial(frame->header);
     } else if (frame->kind == FRAME_POINTS) {
         const Points *points = frame->points;
         match->has_points = true;
@@ -52,13 +43,22 @@ static bool end(Stage *self, StreamWriter *out, GError **error)
     return !inner->end || inner->end(inner, out, error);
 }
 
-bool stage_run_matching(Stage *stage, const Selection *selection, StreamReader *in, StreamWriter *out, GError **error)
+Match match_around(Stage *inner, const Selection *selection)
 {
-    Match match = { .stage = { .pass = pass, .end = end },
-                    .inner = stage,
+    return (Match){ .stage = { .pass = pass, .end = end },
+                    .inner = inner,
                     .selection = selection_unsharded(selection),
                     .settled = !selection_has_patterns(selection) };
-    return stage_pass_all(&match.stage, in, out, NULL, error) &&
-           (match.settled || !match.has_points || selection_fail_unmatched(selection, "stdin", error)) &&
+}
+
+bool match_check(const Match *match, const char *input_name, GError **error)
+{
+    return match->settled || !match->has_points || selection_fail_unmatched(&match->selection, input_name, error);
+}
+
+bool stage_run_matching(Stage *stage, const Selection *selection, StreamReader *in, StreamWriter *out, GError **error)
+{
+    Match match = match_around(stage, selection);
+    return stage_pass_all(&match.stage, in, out, NULL, error) && match_check(&match, "stdin", error) &&
            stream_write_end(out, error);
 }

@@ -1,9 +1,13 @@
 #include "stage/retype.h"
 
+#include "base/notice.h"
 #include "model/cast.h"
 #include "model/path.h"
 #include "model/relay_reach.h"
+#include "stage/match.h"
 #include "stage/rewrite.h"
+#include "text/csv/numeral.h"
+#include "text/csv/records.h"
 #include "text/value.h"
 
 #include <inttypes.h>
@@ -11,8 +15,9 @@
 
 typedef struct {
     Pattern *pattern;
-    bool by_name; /* it is for a measurement of any device, of either model */
+    Pattern *in_tables; /* the same in lower case; NULL unless it is for a name in any device */
     DataType type;
+    bool met;
 } Cast;
 
 typedef struct {
@@ -20,6 +25,7 @@ typedef struct {
     const char *const *texts;
     bool rounds;
     GArray *casts;
+    bool partial, has_points; /* of the stream */
 } Retype;
 
 /* `device` may be NULL for any of the table model. */
@@ -27,15 +33,21 @@ static bool matches(const Cast *cast, const Device *device, const char *name)
 {
     if (device && !device->table)
         return pattern_matches(cast->pattern, device->name, name);
-    g_autofree char *node = cast->by_name ? path_spell_node(name) : NULL;
-    return node && pattern_matches(cast->pattern, "root.table", node);
+    if (!cast->in_tables)
+        return false;
+    g_autofree char *lower = g_ascii_strdown(name, -1), *node = path_spell_node(lower);
+    return pattern_matches(cast->in_tables, "root.table", node);
 }
 
 static DataType type_for(const Retype *self, const Device *device, const char *name, DataType type)
 {
-    for (size_t i = 0; i < self->casts->len; i++)
-        if (matches(&g_array_index(self->casts, Cast, i), device, name))
-            return g_array_index(self->casts, Cast, i).type;
+    for (size_t i = 0; i < self->casts->len; i++) {
+        Cast *cast = &g_array_index(self->casts, Cast, i);
+        if (matches(cast, device, name)) {
+            cast->met = true;
+            return cast->type;
+        }
+    }
     return type;
 }
 
@@ -62,23 +74,27 @@ static bool cast_number(Cell cell, DataType from, DataType to, bool rounds, Cell
 }
 
 /* A decimal fraction means the float nearest to it, as it does anywhere. */
-static bool read_number(Bytes bytes, DataType to, bool rounds, Cell *result)
+static bool read_number(Bytes text, DataType to, bool rounds, Cell *result)
 {
-    g_autofree char *text = g_strndup((const char *)bytes.data, bytes.size);
-    if (strlen(text) < bytes.size)
-        return false;
-    bool truth = g_ascii_strcasecmp(g_strstrip(text), "true") == 0;
-    if (truth || g_ascii_strcasecmp(text, "false") == 0)
+    while (text.size > 0 && g_ascii_isspace(text.data[text.size - 1]))
+        text.size--;
+    text = csv_trim(text);
+    bool truth = csv_is_word(text, "true");
+    if (truth || csv_is_word(text, "false"))
         return cast_number(truth, TYPE_BOOLEAN, to, false, result);
-    gint64 integer;
-    if (g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &integer, NULL))
-        return cast_number((Cell)integer, TYPE_INT64, to, rounds, result);
-    char *end;
-    double value = g_ascii_strtod(text, &end);
-    bool overflowed = isinf(value) && !strpbrk(text, "iI");
-    bool lost_digits = !type_is_floating(to) && fabs(value) >= 0x1p53;
-    return *text && !*end && !overflowed && !lost_digits &&
-           cast_number(cell_from_double(value), TYPE_DOUBLE, to, rounds || type_is_floating(to), result);
+
+    Numeral numeral;
+    if (!numeral_parse(text, DECIMAL_POINT, &numeral) || numeral.grouped || numeral.overflows)
+        return false;
+    if (numeral.whole && !(numeral.fractional && type_is_floating(to)))
+        return cast_number((Cell)numeral.integer, TYPE_INT64, to, rounds, result);
+    if (!type_is_floating(to))
+        return rounds && fabs(numeral.value) < 0x1p53 &&
+               cast_number(cell_from_double(numeral.value), TYPE_DOUBLE, to, true, result);
+    *result = to == TYPE_FLOAT ? cell_from_float(numeral.single) : cell_from_double(numeral.value);
+    bool exact = numeral.exact && cell_number(to, *result) == numeral.value;
+    bool in_range = to == TYPE_DOUBLE || !isinf(numeral.single) || isinf(numeral.value);
+    return in_range && (exact || numeral.fractional || rounds);
 }
 
 /* As cast_vector(), which is for the casts that a target makes unasked. */
@@ -180,33 +196,52 @@ static bool pass(Stage *stage, Frame *frame, StreamWriter *out, GError **error)
         GString *step = g_string_new(self->rounds ? "pipe-filter --round" : "pipe-filter");
         step_add_each(step, "cast", self->texts);
         g_ptr_array_add(frame->header->steps, g_string_free(step, false));
+        self->partial = header_is_partial(frame->header);
         return stream_write_header(out, frame->header, error);
     }
+    self->has_points |= frame->points != NULL;
     if (frame->points)
         return rewrite_points(frame, &(Rewrite){ touches, cast_rows, self }, out, error);
     return frame->change ? pass_change(self, frame->change, out, error) : stream_write_frame(out, frame, error);
+}
+
+static bool end(Stage *stage, G_GNUC_UNUSED StreamWriter *out, G_GNUC_UNUSED GError **error)
+{
+    Retype *self = (Retype *)stage;
+    for (size_t i = 0; self->has_points && !self->partial && i < self->casts->len; i++)
+        if (!g_array_index(self->casts, Cast, i).met)
+            notice(NOTICE_WARNING, "--cast %s applies to no series", self->texts[i]);
+    self->has_points = false;
+    return true;
+}
+
+static void clear_cast(gpointer cast)
+{
+    pattern_free(((Cast *)cast)->pattern);
+    pattern_free(((Cast *)cast)->in_tables);
 }
 
 static bool add_cast(GArray *casts, const char *text, GError **error)
 {
     const char *equals = strrchr(text, '=');
     g_autofree char *type = equals ? g_strstrip(g_strdup(equals + 1)) : NULL;
-    Cast cast;
+    Cast cast = { 0 };
     if (!type || !type_parse(type, &cast.type) || cast.type == TYPE_DATE)
         return fail(error, PIPE_ERROR_USAGE,
                     "write SERIES=TYPE, with BOOLEAN, INT32, INT64, FLOAT, DOUBLE, TIMESTAMP, TEXT, STRING or BLOB");
     g_autofree char *series = g_strstrip(g_strndup(text, (size_t)(equals - text)));
-    cast.by_name = !g_str_has_prefix(series, "root.");
-    g_autofree char *whole = g_strconcat(cast.by_name ? "root.**." : "", series, NULL);
-    cast.pattern = pattern_parse(whole, error);
-    return cast.pattern && g_array_append_val(casts, cast);
+    bool by_name = g_ascii_strncasecmp(series, "root.", strlen("root.")) != 0;
+    g_autofree char *whole = g_strconcat(by_name ? "root.**." : "", series, NULL), *lower = g_ascii_strdown(whole, -1);
+    if (!(cast.pattern = pattern_parse(whole, error)))
+        return false;
+    cast.in_tables = by_name ? pattern_parse(lower, NULL) : NULL;
+    g_array_append_val(casts, cast);
+    return true;
 }
 
 static void retype_free(Stage *stage)
 {
     Retype *self = (Retype *)stage;
-    for (size_t i = 0; i < self->casts->len; i++)
-        pattern_free(g_array_index(self->casts, Cast, i).pattern);
     g_array_unref(self->casts);
     g_free(self);
 }
@@ -214,7 +249,8 @@ static void retype_free(Stage *stage)
 Stage *retype_new(const char *const *texts, bool rounds, GError **error)
 {
     Retype *self = g_new(Retype, 1);
-    *self = (Retype){ { pass, NULL, retype_free }, texts, rounds, g_array_new(false, false, sizeof(Cast)) };
+    *self = (Retype){ .stage = { pass, end, retype_free }, texts, rounds, g_array_new(false, false, sizeof(Cast)) };
+    g_array_set_clear_func(self->casts, clear_cast);
     g_autoptr(Stage) stage = &self->stage;
     for (; *texts; texts++)
         if (!add_cast(self->casts, *texts, error)) {

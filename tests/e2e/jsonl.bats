@@ -95,6 +95,7 @@ rows() {
     done
     fails 64 'pipe-extract rows.jsonl jsonl:rows.jsonl >out' 'only source'
     fails 66 'pipe-extract jsonl:absent >out' absent
+    fails 66 "pipe-extract jsonl:rows.jsonl --path 'root.absent.**' | pipe-send null:" 'rows.jsonl: no series matches'
     fails 64 'pipe-extract jsonl:rows.jsonl --precision ms | pipe-dump --format jsonl |
         pipe-extract jsonl:- --precision ns >out' 'are in ms'
 }

@@ -122,7 +122,8 @@ root.plant.line1.v.avg DOUBLE"
     exits 0 "pipe-filter --where 'w > 1' <stream"
     says 'no series has that name'
     fails 64 "pipe-filter --where 'a > 1 and b > 1' <stream" 'names one measurement'
-    fails 64 "pipe-filter --where 'v > 1,5' <stream" 'expected AND, OR or the end at: ,5'
+    series DATE '"2024-01-04"'
+    fails 65 "pipe-filter --where \"v > '2024-1-1'\" <stream" "a date written as '2024-01-04'"
 
     plant
     equal "$(names --where 'v > 3')" 'plant/pumps.v root.plant.line1.w'
@@ -142,10 +143,19 @@ root.plant.line1.v.avg DOUBLE"
     series TEXT '"9007199254740993"' '"1,5"'
     fails 65 'pipe-filter --cast v=DOUBLE <stream' 'at 1 is 9007199254740993'
     fails 65 'pipe-filter --cast v=INT64 <stream' 'at 2 is 1,5'
+    series TEXT '"7.038531e-26"' '"0x10"'
+    gives '1=7.038531e-26' --cast v=FLOAT --end-time 1
+    fails 65 'pipe-filter --cast v=INT32 --round <stream' 'at 2 is 0x10'
+    series TEXT '"1.00000000000000000001"' '"123456789012345678901"'
+    fails 65 'pipe-filter --cast v=INT32 <stream' 'at 1 is 1.0'
+    fails 65 'pipe-filter --cast v=DOUBLE <stream' 'at 2 is 123'
 
     plant
     equal "$(changes --cast v=FLOAT | jq -r 'select(.type) | "\(.type) \(.encoding)"')" 'FLOAT GORILLA'
     equal "$(pipe-filter --cast v=FLOAT <stream | pipe-dump --format jsonl | grep -c '"v":"FLOAT"')" 3
+    exits 0 'pipe-filter --cast V=FLOAT --cast x=FLOAT <stream | pipe-dump --format jsonl'
+    says 'cast x=FLOAT applies to no series'
+    equal "$(jq -r 'select(.table) | .types.v' stdout)" FLOAT
 }
 
 @test "--shift moves points and deletes" {

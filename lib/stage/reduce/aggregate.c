@@ -112,8 +112,6 @@ void aggregate_take(Track *track, bool fresh, const int64_t *times, const Vector
     track->count += vector_count_present(values, start, end - start);
     if (!values->heap)
         add_numbers(track, values, start, end);
-    while (!values->present[end - 1])
-        end--;
     sample_set(&track->last, times, values, end - 1);
     track->owing = true;
 }

@@ -80,8 +80,8 @@ static inline long double cell_exact(DataType type, Cell cell)
     return type_is_floating(type) ? (long double)cell_number(type, cell) : (long double)(int64_t)cell;
 }
 
-/* The rows from `start` to `end` are in the track's interval, and the first of them is present. With `fresh` it is the
- * interval's first point. */
+/* The rows from `start` to `end` are in the track's interval, and the first and last of them are present. With
+ * `fresh` they start the interval. */
 void sampler_take(const Recipe *recipe, Track *track, bool fresh, const int64_t *times, const Vector *values,
                   size_t start, size_t end);
 void aggregate_take(Track *track, bool fresh, const int64_t *times, const Vector *values, size_t start, size_t end);

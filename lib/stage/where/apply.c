@@ -2,13 +2,10 @@
 #include "stage/where/condition.h"
 #include "text/value.h"
 
-#include <float.h>
-#include <math.h>
-
 bool condition_fits(const Condition *condition, DataType type)
 {
     if (condition->kind == LITERAL_TEXT)
-        return type_is_text(type) || type == TYPE_DATE;
+        return type_is_text(type) || (type == TYPE_DATE && !condition->has_words);
     return condition->kind == LITERAL_BOOLEAN ? type == TYPE_BOOLEAN : type_is_number(type) || type == TYPE_TIMESTAMP;
 }
 
@@ -19,16 +16,46 @@ bool condition_fits(const Condition *condition, DataType type)
                             : ORDER_NONE)
 
 /* A literal means the float that prints as it does, so 0.1 equals the FLOAT 0.1. Integers are compared exactly. */
-static void compare_numbers(const Test *test, const Vector *values, uint8_t *passed)
+static inline unsigned order_of_number(const Test *literal, DataType type, Cell cell)
 {
-    bool narrow = values->type == TYPE_FLOAT && fabsl(test->number) <= FLT_MAX;
-    double rounded = narrow ? (double)(float)test->number : (double)test->number;
-    if (type_is_floating(values->type))
+    if (type == TYPE_FLOAT)
+        return ORDER_OF(cell_float(cell), literal->as_float);
+    return type == TYPE_DOUBLE ? ORDER_OF(cell_double(cell), literal->as_double)
+                               : ORDER_OF((long double)(int64_t)cell, literal->number);
+}
+
+static unsigned order_of_text(const Test *literal, Bytes text)
+{
+    int order = bytes_compare(text, bytes_of_string(literal->text));
+    return ORDER_OF(order, 0);
+}
+
+/* The value is `text` for a text or a DATE, and else `cell`. */
+static bool is_listed(const GPtrArray *literals, DataType type, Cell cell, Bytes text)
+{
+    for (size_t low = 0, high = literals->len; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const Test *literal = literals->pdata[middle];
+        unsigned order = literal->text ? order_of_text(literal, text) : order_of_number(literal, type, cell);
+        if (order == ORDER_EQUAL)
+            return true;
+        if (order == ORDER_LESS)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return false;
+}
+
+static void test_numbers(const Test *test, const Vector *values, uint8_t *passed)
+{
+    DataType type = values->type;
+    if (test->kind == TEST_IN)
         for (size_t row = 0; row < values->count; row++)
-            passed[row] = (ORDER_OF(cell_number(values->type, values->cells[row]), rounded) & test->orders) != 0;
+            passed[row] = is_listed(test->parts, type, values->cells[row], (Bytes){ 0 });
     else
         for (size_t row = 0; row < values->count; row++)
-            passed[row] = (ORDER_OF((long double)(int64_t)values->cells[row], test->number) & test->orders) != 0;
+            passed[row] = (order_of_number(test, type, values->cells[row]) & test->orders) != 0;
 }
 
 static bool match_text(const Test *test, Bytes text, uint8_t *passed, GError **error)
@@ -49,23 +76,22 @@ static bool test_texts(const Test *test, const Vector *values, uint8_t *passed, 
         if (!values->heap)
             text_append_value(g_string_truncate(date, 0), values, row);
         Bytes text = values->heap ? vector_text(values, row) : bytes_of_string(date->str);
-        if (test->regex) {
-            if (!match_text(test, text, &passed[row], error))
-                return false;
-            continue;
-        }
-        int order = bytes_compare(text, bytes_of_string(test->text));
-        passed[row] = (ORDER_OF(order, 0) & test->orders) != 0;
+        if (test->kind == TEST_ORDER)
+            passed[row] = (order_of_text(test, text) & test->orders) != 0;
+        else if (test->kind == TEST_IN)
+            passed[row] = is_listed(test->parts, values->type, 0, text);
+        else if (!match_text(test, text, &passed[row], error))
+            return false;
     }
     return true;
 }
 
 static bool run_test(const Test *test, const Vector *values, uint8_t *passed, GError **error)
 {
-    if (test->text || test->regex)
-        return test_texts(test, values, passed, error);
-    if (test->kind == TEST_ORDER) {
-        compare_numbers(test, values, passed);
+    if (test->kind == TEST_ORDER || test->kind == TEST_IN || test->kind == TEST_MATCH) {
+        if (values->heap || values->type == TYPE_DATE)
+            return test_texts(test, values, passed, error);
+        test_numbers(test, values, passed);
         return true;
     }
     if (!run_test(test->parts->pdata[0], values, passed, error))

@@ -16,6 +16,7 @@ typedef enum {
     TEST_ANY,
     TEST_NOT,
     TEST_ORDER,
+    TEST_IN, /* its parts are literals, in ascending order */
     TEST_MATCH
 } TestKind;
 
@@ -31,8 +32,9 @@ typedef struct {
     TestKind kind;
     GPtrArray *parts; /* of Test */
 
-    unsigned orders; /* those that pass */
-    long double number;
+    unsigned orders;            /* those that pass */
+    long double number;         /* which holds every INT64 */
+    double as_double, as_float; /* each rounded once, from the digits */
     char *text;
     GRegex *regex;
 } Test;
@@ -40,6 +42,7 @@ typedef struct {
 typedef struct {
     char *name; /* of the measurement or tag, without quotes; NULL for "value" */
     LiteralKind kind;
+    bool has_words; /* some text literal is no date, nor the start of one */
     Test *test;
 } Condition;
 

@@ -1,6 +1,7 @@
 #include "stage/where/condition.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define LIMIT_DEPTH 64
 #define LIMIT_BYTES 65536
@@ -50,19 +51,16 @@ static Test *negate_if(bool negated, Test *test)
     return opposite;
 }
 
+/* No-break spaces come along with text that is pasted. */
 static void skip_blanks(Parser *parser)
 {
-    while (g_ascii_isspace(*parser->next))
-        parser->next++;
+    while (g_unichar_isspace(g_utf8_get_char(parser->next)))
+        parser->next = g_utf8_next_char(parser->next);
 }
 
-static void *expected(Parser *parser, const char *what)
+static bool is_curly_quote(gunichar character)
 {
-    skip_blanks(parser);
-    g_autofree char *rest = g_utf8_substring(parser->next, 0, MIN(g_utf8_strlen(parser->next, -1), 20));
-    g_set_error(parser->error, PIPE_ERROR, PIPE_ERROR_USAGE, *rest ? "expected %s at: %s" : "expected %s at the end%s",
-                what, rest);
-    return NULL;
+    return character >= 0x2018 && character <= 0x201f;
 }
 
 static void *refuse(Parser *parser, const char *why)
@@ -71,9 +69,22 @@ static void *refuse(Parser *parser, const char *why)
     return NULL;
 }
 
-static bool is_word_byte(char byte)
+static void *expected(Parser *parser, const char *what)
 {
-    return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
+    skip_blanks(parser);
+    if (is_curly_quote(g_utf8_get_char(parser->next)))
+        return refuse(parser, "curly quotes are no quotes here; write 'text' or \"name\"");
+    g_autofree char *rest = g_utf8_substring(parser->next, 0, MIN(g_utf8_strlen(parser->next, -1), 20));
+    g_set_error(parser->error, PIPE_ERROR, PIPE_ERROR_USAGE, *rest ? "expected %s at: %s" : "expected %s at the end%s",
+                what, rest);
+    return NULL;
+}
+
+static bool is_in_word(const char *next)
+{
+    gunichar character = g_utf8_get_char(next);
+    return character < 0x80 ? g_ascii_isalnum(*next) || *next == '_'
+                            : !g_unichar_isspace(character) && !is_curly_quote(character);
 }
 
 /* Takes a sign, or a whole word in any case. */
@@ -82,7 +93,7 @@ static bool take(Parser *parser, const char *token)
     skip_blanks(parser);
     size_t length = strlen(token);
     if (g_ascii_strncasecmp(parser->next, token, length) != 0 ||
-        (is_word_byte(*token) && is_word_byte(parser->next[length])))
+        (is_in_word(token) && is_in_word(parser->next + length)))
         return false;
     parser->next += length;
     return true;
@@ -111,10 +122,10 @@ static bool read_subject(Parser *parser)
             return false;
     } else if (!take(parser, "value")) {
         const char *start = parser->next;
-        if (!is_word_byte(*start) || g_ascii_isdigit(*start))
+        if (!is_in_word(start) || g_ascii_isdigit(*start))
             return expected(parser, "value or the name of a measurement");
-        while (is_word_byte(*parser->next))
-            parser->next++;
+        while (is_in_word(parser->next))
+            parser->next = g_utf8_next_char(parser->next);
         if (*parser->next == '.')
             return refuse(parser, "name a measurement without its device, which --path selects");
         name = g_strndup(start, (size_t)(parser->next - start));
@@ -137,16 +148,17 @@ static bool note_kind(Parser *parser, LiteralKind kind)
            refuse(parser, "a series has one type, so numbers, texts and booleans do not mix in one condition");
 }
 
-static bool read_number(Parser *parser, long double *number)
+static bool read_number(Parser *parser, Test *test)
 {
     char *end;
-    *number = g_ascii_strtod(parser->next, &end);
-    if (end == parser->next || is_word_byte(*end) || isnan(*number))
+    test->number = strtold(parser->next, &end);
+    if (end == parser->next || is_in_word(end))
         return expected(parser, "a number, a 'text', true or false");
-    g_autofree char *digits = g_strndup(parser->next, (size_t)(end - parser->next));
-    gint64 integer;
-    if (g_ascii_string_to_signed(digits, 10, INT64_MIN, INT64_MAX, &integer, NULL))
-        *number = integer;
+    if (isnan(test->number))
+        return refuse(parser, "nothing equals NaN; write IS NaN or IS NOT NaN");
+    test->as_double = strtod(parser->next, NULL);
+    float narrow = strtof(parser->next, NULL);
+    test->as_float = isinf(narrow) ? test->as_double : narrow;
     parser->next = end;
     return true;
 }
@@ -162,8 +174,10 @@ static Test *read_literal(Parser *parser, unsigned orders)
     } else if (*parser->next == '\'' || *parser->next == '"') {
         test->text = read_quoted(parser);
         read = test->text && note_kind(parser, LITERAL_TEXT);
+        if (read && !parser->condition->has_words)
+            parser->condition->has_words = !g_regex_match_simple("^[0-9]{4}(-[0-9]{2}){0,2}\\z", test->text, 0, 0);
     } else {
-        read = read_number(parser, &test->number) && note_kind(parser, LITERAL_NUMBER);
+        read = read_number(parser, test) && note_kind(parser, LITERAL_NUMBER);
     }
     return read ? g_steal_pointer(&test) : NULL;
 }
@@ -179,7 +193,7 @@ static char *like_as_regex(const char *pattern)
         else if (*next == '_')
             g_string_append_c(regex, '.');
         else
-            g_string_append_c(g_string_append(regex, is_word_byte(*next) ? "" : "\\"), *next);
+            g_string_append_c(g_string_append(regex, g_ascii_ispunct(*next) ? "\\" : ""), *next);
     }
     return g_string_free(g_string_append(regex, ")\\z"), false);
 }
@@ -208,15 +222,23 @@ static Test *read_between(Parser *parser)
     return read ? g_steal_pointer(&test) : NULL;
 }
 
+static int compare_literals(gconstpointer a, gconstpointer b)
+{
+    const Test *left = *(const Test *const *)a, *right = *(const Test *const *)b;
+    return left->text ? strcmp(left->text, right->text)
+                      : (left->number > right->number) - (left->number < right->number);
+}
+
 static Test *read_list(Parser *parser)
 {
     if (!take(parser, "("))
         return expected(parser, "(");
-    g_autoptr(Test) test = test_new(TEST_ANY);
+    g_autoptr(Test) test = test_new(TEST_IN);
     do {
         if (!add_part(test, read_literal(parser, ORDER_EQUAL)))
             return NULL;
     } while (take(parser, ","));
+    g_ptr_array_sort(test->parts, compare_literals);
     return take(parser, ")") ? g_steal_pointer(&test) : expected(parser, ", or )");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "model/path.h"
+#include "stage/match.h"
 #include "stage/rewrite.h"
 #include "stage/where/condition.h"
 
@@ -10,7 +11,7 @@ typedef struct {
     const char *text;
     Condition *condition;
     char *node;      /* the condition's name as the tree model spells it */
-    bool partial;    /* the stream holds only changes, so it need not hold that name */
+    bool partial;    /* the stream need not hold that name */
     bool met, asked; /* some series was judged; there was any to judge */
 } Where;
 
@@ -34,7 +35,8 @@ static bool fail_unfit(const Where *where, const Device *device, const char *nam
     static const char *const KINDS[] = { "", "a number", "a text", "a boolean" };
     g_autofree char *series = device_series_name(device, name);
     return fail(error, PIPE_ERROR_DATA, "--where %s: %s is %s, which cannot be compared with %s", where->text, series,
-                type_name(type), KINDS[where->condition->kind]);
+                type_name(type),
+                type == TYPE_DATE ? "anything but a date written as '2024-01-04'" : KINDS[where->condition->kind]);
 }
 
 static bool judge_rows(Rows *rows, void *context, GError **error)
@@ -81,7 +83,7 @@ static bool pass(Stage *self, Frame *frame, StreamWriter *out, GError **error)
         GString *step = g_string_new("pipe-filter");
         step_add_each(step, "where", (const char *[]){ where->text, NULL });
         g_ptr_array_add(frame->header->steps, g_string_free(step, false));
-        where->partial = frame->header->run || frame->header->following;
+        where->partial = header_is_partial(frame->header);
         return stream_write_header(out, frame->header, error);
     }
     const Device *device = frame->points ? frame->points->device : frame->deletion ? frame->deletion->device : NULL;
