@@ -8,7 +8,7 @@ void gorilla_v1_decode(Cursor *in, DataType type, Cell *cells, size_t count)
         return;
     unsigned width = word_bits(type), field = width == 64 ? 6 : 5;
     BitReader bits = bits_over(in);
-    uint64_t value = GUINT64_SWAP_LE_BE(bits_read(&bits, width)) >> (64 - width);
+    uint64_t value = __builtin_bswap64(bits_read(&bits, width)) >> (64 - width);
     cells[0] = value;
     for (size_t i = 1; i < count; i++) {
         if (bits_read(&bits, 1)) {
