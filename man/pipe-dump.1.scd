@@ -19,7 +19,8 @@ pipe-dump - write a stream as text
 The line series,time,type,value and then one record for each point, in the order
 of the stream, quoted as RFC 4180 has it. Times are integers in the stream's
 precision, or ISO 8601 with *--time-zone*. A stream that holds a change, such as
-a delete, is refused, here as in csv and line.
+a delete, is refused, here as in csv and line. Text is written as it is, formulas
+too, so give a spreadsheet *--format csv*.
 
 [[ *Type*
 :< *Form*
