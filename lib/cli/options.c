@@ -77,6 +77,8 @@ static bool store_number(const Option *option, const char *dashes, void *target,
     double number = g_ascii_strtod(text, &end);
     number *= end == text ? NAN : option->type == OPTION_BYTES ? size_factor(end) : *end ? NAN : 1;
     bool whole = option->type == OPTION_INTEGER;
+    if (isnan(number) && isinf(option->least) && isinf(option->most))
+        return fail(error, PIPE_ERROR_USAGE, "%s%s takes a number, not '%s'", dashes, option->name, text);
     if (!(number >= option->least && number <= option->most) || (whole && number != trunc(number)))
         return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s from %.15g to %.15g, not '%s'", dashes, option->name,
                     whole ? "a whole number" : "a number", option->least, option->most, text);

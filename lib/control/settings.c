@@ -34,6 +34,9 @@ static const Option keys[] = {
 static bool check_value(const Option *key, const Values *values, const char *text, GError **error)
 {
     if (key->offset == offsetof(Values, source_url)) {
+        if (*text == '"' || *text == '\'' || strstr(text, " #"))
+            return fail(error, PIPE_ERROR_USAGE, "%s takes an address, without quotes or a comment after it",
+                        key->name);
         g_autoptr(Address) address = address_parse(text, error);
         return address || fail_within(error, "%s", key->name);
     }

@@ -130,7 +130,8 @@ static void test_bad_settings(void)
     static const char *const cases[][2] = {
         { "\r\n\r\npipe_lib_dri=x", "line 3: unknown setting pipe_lib_dri; did you mean pipe_lib_dir?" },
         { "pipe_sink_timeout_ms=1,000", "line 1: pipe_sink_timeout_ms takes a whole number *'1,000'" },
-        { "pipe_all_sinks_rate_limit_bytes_per_second=", "line 1: *takes a number*" },
+        { "pipe_all_sinks_rate_limit_bytes_per_second=", "line 1: *takes a number, not ''" },
+        { "pipe_source_url=\"iotdb://plant\"", "line 1: *without quotes*" },
         { "pipe_lib_dir=\"a b\"", "line 1: *without quotes*" },
         { "pipe_source_url=iotdb://root:hunter2@plant", "line 1: pipe_source_url: an address must not hold a pass*" },
     };
