@@ -12,9 +12,17 @@ typedef struct {
     __int128 first, last;
 } Moments;
 
+/* People and IoTDB mean UTC+8 as ahead of UTC. GLib would take it for a POSIX rule, whose sign is the reverse. */
+static const char *without_utc_prefix(const char *text)
+{
+    return g_regex_match_simple("^(UTC|GMT)[+-][0-9:]+$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+               ? text + strlen("UTC")
+               : text;
+}
+
 GTimeZone *time_zone_parse(const char *text, GError **error)
 {
-    GTimeZone *zone = text ? g_time_zone_new_identifier(text) : g_time_zone_new_local();
+    GTimeZone *zone = text ? g_time_zone_new_identifier(without_utc_prefix(text)) : g_time_zone_new_local();
     if (!zone)
         g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE,
                     "unknown time zone '%s': use a name such as Asia/Shanghai or an offset such as +08:00", text);
@@ -23,12 +31,13 @@ GTimeZone *time_zone_parse(const char *text, GError **error)
 
 bool time_text_is_integer(const char *text)
 {
-    return g_regex_match_simple("^\\s*[+-]?[0-9]+\\s*$", text, 0, 0);
+    return g_regex_match_simple("^\\s*[+-]?[0-9]+\\s*$", text, G_REGEX_RAW, 0);
 }
 
+/* By bytes, since \d would else take the digits of every script. */
 static GMatchInfo *match(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) found = NULL;
     return g_regex_match(regex, text, 0, &found) ? g_steal_pointer(&found) : NULL;
 }
@@ -161,7 +170,7 @@ static bool read_moments(const char *text, GTimeZone *zone, int64_t now_us, Mome
         return true;
     }
 
-    bool relative = g_regex_match_simple("^[+-]([0-9]{1,12}(ms|[smhdw])){1,6}$", text, 0, 0);
+    bool relative = g_regex_match_simple("^[+-]([0-9]{1,12}(ms|[smhdw])){1,6}$", text, G_REGEX_RAW, 0);
     if (!relative && g_ascii_strcasecmp(text, "now") != 0)
         return fail(error, PIPE_ERROR_USAGE,
                     "not a time: use a form such as 2024-01-04, 2024-01-04T08:00:00+08:00, -7d or an integer");

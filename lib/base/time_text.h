@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/time.h"
 
-/* An IANA name, an offset such as +08:00, or NULL for the local zone. */
+/* An IANA name, an offset such as +08:00 or UTC+8, or NULL for the local zone. */
 GTimeZone *time_zone_parse(const char *text, GError **error);
 
 /* These take what a clock in the zone shows as the Unix time at which one in UTC shows the same. */

@@ -32,6 +32,14 @@ static void test_spellings_of_one_instant(void)
         assert_reads(texts[i], "+08:00", PRECISION_MS, JANUARY_4, JANUARY_4);
 }
 
+static void test_an_offset_may_follow_utc(void)
+{
+    static const char *const zones[] = { "+8", "UTC+8", "utc+0800", "GMT+08:00" };
+    for (size_t i = 0; i < G_N_ELEMENTS(zones); i++)
+        assert_reads("2024-01-04 08:00", zones[i], PRECISION_MS, JANUARY_4, JANUARY_4);
+    assert_reads("2024-01-03 20:30", "UTC-3:30", PRECISION_MS, JANUARY_4, JANUARY_4);
+}
+
 static void test_a_day_stands_for_all_of_it(void)
 {
     assert_reads("2024-01-04", "UTC", PRECISION_MS, JANUARY_4, JANUARY_4 + 24 * HOUR - 1);
@@ -55,6 +63,9 @@ static void test_unclear_times_are_refused(void)
         { "2024-02-30", "*no such date*" },
         { "01/02/2024", "*not a time*" },
         { "7d", "*not a time*" },
+        { "2024-01-04 ０８:00", "*not a time*" },
+        { "17\u3000", "*not a time*" },
+        { "17\xff", "*not a time*" },
         { "2024-03-31 02:30", "*skip*offset*" },
         { "2024-10-27 02:30", "*twice*offset*" },
         { "9223372036854775808", "*64 bits*" },
@@ -64,7 +75,8 @@ static void test_unclear_times_are_refused(void)
         g_autoptr(GError) error = NULL;
         TimeRange range;
         g_assert_false(time_text_parse(cases[i][0], zone, NOW_US, PRECISION_MS, &range, &error));
-        g_assert_true(g_pattern_match_simple(cases[i][1], error->message));
+        g_autofree char *message = g_utf8_make_valid(error->message, -1);
+        g_assert_true(g_pattern_match_simple(cases[i][1], message));
     }
 }
 
@@ -89,6 +101,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/time/spellings-of-one-instant", test_spellings_of_one_instant);
+    g_test_add_func("/time/an-offset-may-follow-utc", test_an_offset_may_follow_utc);
     g_test_add_func("/time/a-day-stands-for-all-of-it", test_a_day_stands_for_all_of_it);
     g_test_add_func("/time/fractions-keep-to-the-precision", test_fractions_keep_to_the_precision);
     g_test_add_func("/time/unclear-times-are-refused", test_unclear_times_are_refused);
