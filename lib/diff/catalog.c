@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *listed[SIDES];
     GHashTable *expected; /* from a key to the source's item, as the target should have it */
     GHashTable *places;   /* a set of the source's devices, tables, users and roles, by name */
+    GHashTable *inverse;  /* of the renames */
     char *login;          /* at the target */
     GPtrArray *reports;
 } Catalogs;
@@ -25,6 +26,7 @@ static void catalogs_clear(Catalogs *catalogs)
     }
     g_hash_table_unref(catalogs->expected);
     g_hash_table_unref(catalogs->places);
+    g_hash_table_unref(catalogs->inverse);
     g_ptr_array_unref(catalogs->reports);
     g_free(catalogs->login);
 }
@@ -111,12 +113,12 @@ static bool is_of_login(const Catalogs *catalogs, const Change *item)
 }
 
 /* Each item that the renames would turn into this one. */
-static GPtrArray *list_origins(const GPtrArray *renames, const Change *item)
+static GPtrArray *list_origins(const GPtrArray *renames, GHashTable *inverse, const Change *item)
 {
     GPtrArray *origins = change_list_new();
     if (item->path) {
         g_autofree char *stem = rule_stem(item->path);
-        g_autoptr(GPtrArray) stems = renames_origins(renames, stem);
+        g_autoptr(GPtrArray) stems = renames_origins(renames, inverse, stem);
         for (size_t i = 0; i < stems->len; i++) {
             Change *origin = change_copy(item);
             g_free(origin->path);
@@ -159,7 +161,7 @@ static Change *find_origin(const Catalogs *catalogs, const Change *item)
 
     bool counts_unmoved = renames->len == 0 || selection_has_patterns(catalogs->selection) ||
                           (!of_principal && is_of_source(catalogs, item));
-    g_autoptr(GPtrArray) origins = list_origins(renames, item);
+    g_autoptr(GPtrArray) origins = list_origins(renames, catalogs->inverse, item);
     for (guint i = origins->len; i-- > 0;) {
         const Change *origin = origins->pdata[i];
         if ((origin->renamed || counts_unmoved) && is_selected_whole(catalogs->selection, origin))
@@ -251,6 +253,7 @@ GPtrArray *catalog_compare(const CatalogOptions *options, bool *matched, GError 
         options->sides[SIDE_SOURCE]->selection,
         .expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)change_free),
         .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .inverse = renames_invert(options->renames),
         .reports = g_ptr_array_new_with_free_func((GDestroyNotify)item_report_free),
     };
     for (SideId id = 0; id < SIDES; id++)

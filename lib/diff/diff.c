@@ -1,6 +1,8 @@
 /* Walks the periods of both sides together. */
 #include "diff/comparison.h"
 
+#include "model/rename.h"
+
 typedef struct {
     Comparison *comparison;
     Span rest;
@@ -179,10 +181,11 @@ static bool compare_and_mend(Comparison *comparison, Span span, GError **error)
 bool diff_run(Source *source, Source *target, const DiffOptions *options, Report *report, GError **error)
 {
     const Selection *selection = options->selection;
+    g_autoptr(GHashTable) inverse = renames_invert(options->renames);
     Comparison comparison = {
         .options = options,
         .sides = { { .id = SIDE_SOURCE, .source = source }, { .id = SIDE_TARGET, .source = target } },
-        .scope = { selection, options->renames, NULL },
+        .scope = { selection, options->renames, inverse, NULL },
         .report = report,
     };
     Side *sides = comparison.sides;

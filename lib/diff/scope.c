@@ -115,7 +115,7 @@ bool scope_find_origin(const Scope *scope, const Device *device, const char *nam
         return false;
     }
 
-    g_autoptr(GPtrArray) origins = renames_origins(scope->renames, path);
+    g_autoptr(GPtrArray) origins = renames_origins(scope->renames, scope->inverse, path);
     for (size_t i = origins->len; i-- > 0;) { /* the path itself, if it is one of them, comes last */
         if ((counts_unmoved || !g_str_equal(origins->pdata[i], path)) && split_path(origins->pdata[i], origin) &&
             selection_has_series(scope->selection, origin->device, origin->name))

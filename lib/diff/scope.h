@@ -6,6 +6,7 @@
 typedef struct {
     const Selection *selection; /* in the source's names */
     const GPtrArray *renames;
+    GHashTable *inverse; /* of the renames */
     /* With renames and no patterns, the identities of the source's devices; else NULL. A target that takes renamed
      * series has others of its own, so outside the new paths only these devices count. */
     GHashTable *source_devices;

@@ -56,6 +56,18 @@ const char *path_last_node(const char *path)
     return path;
 }
 
+size_t path_plain_length(const char *pattern)
+{
+    size_t length = 0;
+    for (const char *node = pattern; node; node = next_node(node)) {
+        size_t size = path_node_length(node);
+        if (*node != QUOTE && memchr(node, '*', size))
+            break;
+        length = (size_t)(node - pattern) + size;
+    }
+    return length;
+}
+
 bool path_is_within(const char *path, const char *prefix)
 {
     size_t length = strlen(prefix);

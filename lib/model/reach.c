@@ -18,10 +18,8 @@ static bool any_covers(const GPtrArray *patterns, const char *path, bool deep)
 
 static bool covers(const Selection *selection, const char *path, bool deep)
 {
-    for (size_t i = 0; i < selection->excluded->len; i++)
-        if (pattern_reaches_below(selection->excluded->pdata[i], path))
-            return false;
-    return !selection_has_patterns(selection) || any_covers(selection->paths, path, deep);
+    return !pattern_index_reaches_below(selection->excluded_index, path) &&
+           (!selection_has_patterns(selection) || any_covers(selection->paths, path, deep));
 }
 
 bool selection_covers(const Selection *selection, const char *path)
@@ -32,14 +30,6 @@ bool selection_covers(const Selection *selection, const char *path)
 static bool reaches(const Selection *selection, const char *path, bool deep)
 {
     return selection_reaches_below(selection, path) && !any_covers(selection->excluded, path, deep);
-}
-
-static bool has_series(const Selection *selection, const char *path)
-{
-    const char *name = path_last_node(path);
-    g_autofree char *parent = g_strndup(path, name > path ? (size_t)(name - path - 1) : 0);
-    g_autoptr(Device) device = device_new_tree(parent);
-    return selection_has_series(selection, device, name);
 }
 
 static Change *add_part(GPtrArray *parts, const Change *change, const char *stem, bool wide)
@@ -79,7 +69,7 @@ static bool narrow_to(const Selection *selection, const Pattern *pattern, const 
     bool deep = rule_is_wide(text);
     if (!deep && !g_str_equal(last, "*")) {
         g_autofree char *series = change->kind == CHANGE_GRANT ? path_parse(text, NULL) : NULL;
-        if (series && has_series(selection, series))
+        if (series && selection_has_path(selection, series))
             add_part(parts, change, series, false);
         return series;
     }
@@ -145,7 +135,7 @@ bool reach_select(const Selection *selection, const Change *change, GPtrArray *p
         carried = covers(selection, path, false);
         whole = carried || !reaches(selection, path, false) || !has_some_of_device(selection, path);
     } else if (path) {
-        carried = has_series(selection, path);
+        carried = selection_has_path(selection, path);
     } else if (change->kind == CHANGE_GRANT) {
         whole = carried = covers(selection, "root", true);
     }

@@ -9,26 +9,9 @@ typedef enum {
     ACROSS = INSIDE | OUTSIDE
 } Place;
 
-/* The nodes before the first that has a wildcard. */
 static char *plain_start(const char *pattern)
 {
-    size_t length = 0;
-    for (const char *node = pattern; *node;) {
-        size_t size = path_node_length(node);
-        if (*node != '`' && memchr(node, '*', size))
-            break;
-        length = (size_t)(node - pattern) + size;
-        node += size + (node[size] != '\0');
-    }
-    return g_strndup(pattern, length);
-}
-
-static Place place_of_series(const Selection *selection, const char *path)
-{
-    const char *name = path_last_node(path);
-    g_autofree char *parent = g_strndup(path, name > path ? (size_t)(name - path - 1) : 0);
-    g_autoptr(Device) device = device_new_tree(parent);
-    return selection_has_series(selection, device, name) ? INSIDE : OUTSIDE;
+    return g_strndup(pattern, path_plain_length(pattern));
 }
 
 static Place place_in_tree(const Selection *selection, const Subject *subject)
@@ -37,7 +20,7 @@ static Place place_in_tree(const Selection *selection, const Subject *subject)
         return selection_reaches_tree(selection) ? INSIDE : OUTSIDE;
     g_autofree char *start = plain_start(subject->path);
     if ((subject->kind == SUBJECT_SERIES || subject->kind == SUBJECT_RULE) && g_str_equal(start, subject->path))
-        return place_of_series(selection, start);
+        return selection_has_path(selection, start) ? INSIDE : OUTSIDE;
     if (!selection_reaches_below(selection, start))
         return OUTSIDE;
     return subject->kind == SUBJECT_DATABASE || selection_covers(selection, start) ? INSIDE : ACROSS;

@@ -97,20 +97,34 @@ char *renames_apply(const GPtrArray *renames, const char *path)
     return new ? g_strconcat(new, rest, NULL) : NULL;
 }
 
-GPtrArray *renames_origins(const GPtrArray *renames, const char *path)
+GHashTable *renames_invert(const GPtrArray *renames)
+{
+    GHashTable *inverse = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < renames->len; i += 2) {
+        GPtrArray *olds = g_hash_table_lookup(inverse, renames->pdata[i + 1]);
+        if (!olds)
+            g_hash_table_insert(inverse, renames->pdata[i + 1], olds = g_ptr_array_new());
+        g_ptr_array_add(olds, renames->pdata[i]);
+    }
+    return inverse;
+}
+
+GPtrArray *renames_origins(const GPtrArray *renames, GHashTable *inverse, const char *path)
 {
     GPtrArray *origins = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *moved = renames_apply(renames, path);
     if (!moved)
         g_ptr_array_add(origins, g_strdup(path));
-    for (size_t i = 0; i < renames->len; i += 2) {
-        const char *old = renames->pdata[i], *new = renames->pdata[i + 1];
-        if (!path_is_within(path, new))
-            continue;
-        g_autofree char *origin = g_strconcat(old, path + strlen(new), NULL);
-        g_autofree char *result = renames_apply(renames, origin);
-        if (g_strcmp0(result, path) == 0 && !g_ptr_array_find_with_equal_func(origins, origin, g_str_equal, NULL))
-            g_ptr_array_add(origins, g_steal_pointer(&origin));
+    for (const char *end = path; *end; end += *end == '.') {
+        end += path_node_length(end);
+        g_autofree char *new = g_strndup(path, (size_t)(end - path));
+        const GPtrArray *olds = g_hash_table_lookup(inverse, new);
+        for (size_t i = 0; olds && i < olds->len; i++) {
+            g_autofree char *origin = g_strconcat(olds->pdata[i], end, NULL);
+            g_autofree char *result = renames_apply(renames, origin);
+            if (g_strcmp0(result, path) == 0 && !g_ptr_array_find_with_equal_func(origins, origin, g_str_equal, NULL))
+                g_ptr_array_add(origins, g_steal_pointer(&origin));
+        }
     }
     return origins;
 }
@@ -232,8 +246,10 @@ static GPtrArray *name_origins(const GPtrArray *renames, const char *mark, const
     GPtrArray *origins = g_ptr_array_new();
     if (rename_name(renames, mark, name) == name)
         g_ptr_array_add(origins, (char *)name);
-    for (size_t i = 0; i < renames->len; i += 2) {
-        char *old = (char *)renames->pdata[i] + mark_length(renames->pdata[i]);
+    guint first;
+    find(renames, mark, strlen(mark), &first);
+    for (size_t i = first; i < renames->len && g_str_has_prefix(renames->pdata[i], mark); i += 2) {
+        char *old = (char *)renames->pdata[i] + strlen(mark);
         if (is_named(renames->pdata[i + 1], mark, name) && !is_named(renames->pdata[i], mark, name))
             g_ptr_array_add(origins, *old ? old : NULL);
     }

@@ -17,8 +17,11 @@ bool renames_add(GPtrArray *renames, const char *old, const char *new, GError **
 /* Where the series or device at `path` goes; NULL if it stays. */
 char *renames_apply(const GPtrArray *renames, const char *path);
 
+/* The old paths by their new ones, borrowed, for renames_origins(). */
+GHashTable *renames_invert(const GPtrArray *renames);
+
 /* Every path that ends up at `path`, itself too if it stays: a list of owned strings. */
-GPtrArray *renames_origins(const GPtrArray *renames, const char *path);
+GPtrArray *renames_origins(const GPtrArray *renames, GHashTable *inverse, const char *path);
 
 /* As options, in a fixed order; many, by their digest. */
 char *renames_describe(const GPtrArray *renames);

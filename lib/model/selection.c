@@ -3,7 +3,8 @@
 #include "base/strings.h"
 #include "base/time_text.h"
 
-static bool add_patterns(GPtrArray *patterns, const char *const *texts, const char *option, GError **error)
+static bool add_patterns(GPtrArray *patterns, PatternIndex *index, const char *const *texts, const char *option,
+                         GError **error)
 {
     for (; texts && *texts; texts++) {
         Pattern *pattern = pattern_parse(*texts, error);
@@ -12,6 +13,7 @@ static bool add_patterns(GPtrArray *patterns, const char *const *texts, const ch
             return false;
         }
         g_ptr_array_add(patterns, pattern);
+        pattern_index_add(index, pattern);
     }
     return true;
 }
@@ -80,12 +82,14 @@ Selection *selection_new(const char *const *paths, const char *const *excluded, 
         .zone = g_strdup(zone),
         .strict = true,
         .made_at = g_get_real_time(),
+        .path_index = pattern_index_new(),
+        .excluded_index = pattern_index_new(),
     };
     /* An integer can be ordered against a date only once the precision is known. */
     bool comparable = start && end && time_text_is_integer(start) == time_text_is_integer(end);
     TimeRange range;
-    if (!add_patterns(selection->paths, paths, "--path", error) ||
-        !add_patterns(selection->excluded, excluded, "--exclude-path", error) ||
+    if (!add_patterns(selection->paths, selection->path_index, paths, "--path", error) ||
+        !add_patterns(selection->excluded, selection->excluded_index, excluded, "--exclude-path", error) ||
         !(comparable ? selection_range : read_range)(selection, PRECISION_NS, &range, error))
         return NULL;
     return g_steal_pointer(&selection);
@@ -95,6 +99,8 @@ void selection_free(Selection *selection)
 {
     if (!selection)
         return;
+    pattern_index_free(selection->path_index);
+    pattern_index_free(selection->excluded_index);
     g_ptr_array_unref(selection->paths);
     g_ptr_array_unref(selection->excluded);
     g_ptr_array_unref(selection->databases);
@@ -166,12 +172,8 @@ bool selection_has_table(const Selection *selection, const char *database, const
 
 bool selection_reaches_below(const Selection *selection, const char *path)
 {
-    if (path_is_internal(path))
-        return false;
-    for (size_t i = 0; i < selection->paths->len; i++)
-        if (pattern_reaches_below(selection->paths->pdata[i], path))
-            return true;
-    return !selection_has_patterns(selection);
+    return !path_is_internal(path) &&
+           (!selection_has_patterns(selection) || pattern_index_reaches_below(selection->path_index, path));
 }
 
 bool selection_reaches_device(const Selection *selection, const Device *device)
@@ -181,14 +183,6 @@ bool selection_reaches_device(const Selection *selection, const Device *device)
                           : selection_reaches_below(selection, device->name));
 }
 
-static bool any_matches(const GPtrArray *patterns, const Device *device, const char *measurement)
-{
-    for (size_t i = 0; i < patterns->len; i++)
-        if (pattern_matches(patterns->pdata[i], device->name, measurement))
-            return true;
-    return false;
-}
-
 bool selection_has_series(const Selection *selection, const Device *device, const char *measurement)
 {
     if (!shard_has_device(selection->shard, device))
@@ -196,8 +190,17 @@ bool selection_has_series(const Selection *selection, const Device *device, cons
     if (device->table)
         return selection_has_table(selection, device->database, device->table);
     return !path_is_internal(device->name) &&
-           (!selection_has_patterns(selection) || any_matches(selection->paths, device, measurement)) &&
-           !any_matches(selection->excluded, device, measurement);
+           (!selection_has_patterns(selection) ||
+            pattern_index_matches(selection->path_index, device->name, measurement)) &&
+           !pattern_index_matches(selection->excluded_index, device->name, measurement);
+}
+
+bool selection_has_path(const Selection *selection, const char *series_path)
+{
+    const char *name = path_last_node(series_path);
+    g_autofree char *parent = g_strndup(series_path, name > series_path ? (size_t)(name - series_path - 1) : 0);
+    g_autoptr(Device) device = device_new_tree(parent);
+    return selection_has_series(selection, device, name);
 }
 
 bool selection_range(const Selection *selection, Precision precision, TimeRange *range, GError **error)

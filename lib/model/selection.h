@@ -4,7 +4,7 @@
 #include "base/time.h"
 #include "model/device.h"
 #include "model/intervals.h"
-#include "model/path.h"
+#include "model/pattern_index.h"
 #include "model/shard.h"
 
 typedef struct {
@@ -21,6 +21,8 @@ typedef struct {
     Intervals intervals;           /* borrowed; if it has a length, the times are widened to whole intervals */
     bool strict;                   /* false lets whole pages through at the ends of the time range */
     int64_t made_at;               /* Unix microseconds: what relative times count from */
+
+    PatternIndex *path_index, *excluded_index;
 } Selection;
 
 /* The lists may be NULL. Errors are PIPE_ERROR_USAGE. */
@@ -61,6 +63,7 @@ bool selection_reaches_device(const Selection *selection, const Device *device);
 bool selection_reaches_below(const Selection *selection, const char *path);
 
 bool selection_has_series(const Selection *selection, const Device *device, const char *measurement);
+bool selection_has_path(const Selection *selection, const char *series_path);
 
 /* The selected times; an unknown precision is taken as ms. PIPE_ERROR_USAGE if the start is after the end. */
 bool selection_range(const Selection *selection, Precision precision, TimeRange *range, GError **error);

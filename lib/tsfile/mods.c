@@ -109,30 +109,24 @@ static void add_removal(Mods *mods, Rule *rule, TimeRange times, uint64_t before
     mods->least_offset = MIN(mods->least_offset, before_offset);
 }
 
-static bool is_wild(const char *node)
-{
-    return *node != '`' && memchr(node, '*', path_node_length(node));
-}
-
 static Rule *add_tree_rule(Mods *mods, const char *text, GBytes *subject, GError **error)
 {
-    const char *last = path_last_node(text), *node = text;
-    while (node < last && !is_wild(node))
-        node += path_node_length(node) + 1;
+    const char *last = path_last_node(text);
     if (last == text) {
         g_set_error(error, PIPE_ERROR, PIPE_ERROR_DATA, "a deletion names no series");
         return NULL;
     }
 
     g_autoptr(Rule) rule = g_new0(Rule, 1);
-    bool wild = node < last || is_wild(last);
+    size_t plain = path_plain_length(text);
+    bool wild = text[plain] != '\0';
     if (wild && !(rule->pattern = pattern_parse(text, NULL))) {
         g_set_error(error, PIPE_ERROR, PIPE_ERROR_DATA, "a deletion has the malformed pattern %.200s", text);
         return NULL;
     }
     mods->wildcards |= wild;
-    file_under(mods, tree_key(wild, text, node > text ? (size_t)(node - text - 1) : 0, is_wild(last) ? "" : last),
-               rule);
+    size_t prefix_size = wild ? plain : (size_t)(last - text - 1);
+    file_under(mods, tree_key(wild, text, prefix_size, last[path_plain_length(last)] ? "" : last), rule);
     return keep_rule(mods, subject, g_steal_pointer(&rule));
 }
 

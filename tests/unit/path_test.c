@@ -83,6 +83,40 @@ static void test_internal_databases_are_never_selected(void)
     g_assert_true(selection_has_series(selection, lookalike, "v"));
 }
 
+static char *random_path(const char *const *nodes, int choices)
+{
+    GString *path = g_string_new("root");
+    for (int left = g_test_rand_int_range(0, 4); left > 0; left--)
+        g_string_append_printf(path, ".%s", nodes[g_test_rand_int_range(0, choices)]);
+    return g_string_free(path, false);
+}
+
+static void test_an_index_answers_as_its_patterns_do(void)
+{
+    static const char *const nodes[] = { "a", "ab", "`a.*`", "*", "**", "a*" };
+    enum {
+        NAMES = 3
+    };
+    for (int round = 0; round < 5000; round++) {
+        g_autofree char *path = random_path(nodes, NAMES);
+        const char *name = nodes[g_test_rand_int_range(0, NAMES)];
+        g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
+        PatternIndex *index = pattern_index_new();
+        bool matched = false, reached = false;
+        for (int left = g_test_rand_int_range(0, 5); left > 0; left--) {
+            g_autofree char *text = random_path(nodes, G_N_ELEMENTS(nodes));
+            Pattern *pattern = pattern_parse(text, NULL);
+            g_ptr_array_add(patterns, pattern);
+            pattern_index_add(index, pattern);
+            matched |= pattern_matches(pattern, path, name);
+            reached |= pattern_reaches_below(pattern, path);
+        }
+        g_assert_cmpint(pattern_index_matches(index, path, name), ==, matched);
+        g_assert_cmpint(pattern_index_reaches_below(index, path), ==, reached);
+        pattern_index_free(index);
+    }
+}
+
 static void test_the_longest_rename_applies_once(void)
 {
     g_autoptr(GPtrArray) renames =
@@ -97,8 +131,12 @@ static void test_the_longest_rename_applies_once(void)
         g_autofree char *moved = renames_apply(renames, cases[i][0]);
         g_assert_cmpstr(moved, ==, cases[i][1]);
     }
-    g_autoptr(GPtrArray) origins = renames_origins(renames, "root.c.v"), none = renames_origins(renames, "root.b.x.v");
+    g_autoptr(GHashTable) inverse = renames_invert(renames);
+    g_autoptr(GPtrArray) origins = renames_origins(renames, inverse, "root.c.v");
+    g_autoptr(GPtrArray) none = renames_origins(renames, inverse, "root.b.x.v");
     g_assert_cmpuint(origins->len, ==, 2);
+    g_assert_cmpstr(origins->pdata[0], ==, "root.c.v");
+    g_assert_cmpstr(origins->pdata[1], ==, "root.a.x.v");
     g_assert_cmpuint(none->len, ==, 0);
 }
 
@@ -111,6 +149,7 @@ int main(int argc, char **argv)
     g_test_add_func("/path/bad-paths-are-refused", test_bad_paths_are_refused);
     g_test_add_func("/path/names-stay-names-in-statements", test_names_stay_names_in_statements);
     g_test_add_func("/path/internal-databases-are-never-selected", test_internal_databases_are_never_selected);
+    g_test_add_func("/path/an-index-answers-as-its-patterns-do", test_an_index_answers_as_its_patterns_do);
     g_test_add_func("/path/the-longest-rename-applies-once", test_the_longest_rename_applies_once);
     return g_test_run();
 }
