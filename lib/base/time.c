@@ -55,15 +55,14 @@ void times_normalize(GArray *times)
     g_array_set_size(times, kept);
 }
 
-static int compare_firsts(gconstpointer a, gconstpointer b)
+static int compare_ranges(gconstpointer a, gconstpointer b)
 {
-    const TimeRange *left = a, *right = b;
-    return (left->first > right->first) - (left->first < right->first);
+    return range_compare(*(const TimeRange *)a, *(const TimeRange *)b);
 }
 
 void ranges_normalize(GArray *ranges)
 {
-    g_array_sort(ranges, compare_firsts);
+    g_array_sort(ranges, compare_ranges);
     guint kept = 0;
     for (guint i = 0; i < ranges->len; i++) {
         TimeRange range = g_array_index(ranges, TimeRange, i);

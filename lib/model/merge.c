@@ -1,9 +1,10 @@
 #include "model/merge.h"
 
+#include "base/limits.h"
 #include "model/cast.h"
 
 /* Merged rows are handed on from this size, or from a page's worth. */
-#define MERGED_BYTES (4 * (size_t)1024 * 1024)
+#define MERGED_BYTES (4 * MIB)
 
 /* A decoded span with rows that are not merged yet. */
 typedef struct {

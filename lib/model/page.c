@@ -54,7 +54,7 @@ bool page_check(const Page *page, DataType type, GError **error)
         return fail(error, PIPE_ERROR_DATA, "a page of %" PRIu64 " points is past the limit of %zu", count,
                     LIMIT_PAGE_ROWS);
 
-    uint64_t span = (uint64_t)times.last - (uint64_t)times.first;
+    uint64_t span = range_span(times);
     if (count && (range_is_empty(times) || span < count - 1 || (count == 1 && span)))
         return fail(error, PIPE_ERROR_DATA, "a page cannot hold %" PRIu64 " points from time %" PRId64 " to %" PRId64,
                     count, times.first, times.last);

@@ -1,6 +1,7 @@
 #include "tsfile/chunk.h"
 
 #include "base/limits.h"
+#include "model/nan.h"
 #include "tsfile/format.h"
 
 #include <inttypes.h>
@@ -48,7 +49,7 @@ static bool find_page(TsFile *file, DataType type, const Chunk *chunk, const Chu
             if (stored_size > LIMIT_PAGE_BYTES)
                 return fail(error, PIPE_ERROR_DATA, "a page is larger than %zu MiB", LIMIT_PAGE_BYTES / MIB);
             *place = (PagePlace){ offset, (uint32_t)(header_size + stored_size), page.plain_size, page.statistics.count,
-                                  page.statistics.count ? page.statistics.times : TIME_RANGE_EMPTY };
+                                  page.statistics.times };
             return place->count == 0 || page_check(&page, type, error);
         }
         if (start.size == room)
@@ -137,7 +138,7 @@ static bool is_lossless(Encoding encoding, DataType type)
 
 static bool same_number(DataType type, Cell a, Cell b)
 {
-    return a == b || (isnan(cell_number(type, a)) && isnan(cell_number(type, b)));
+    return java_bits(type, a) == java_bits(type, b);
 }
 
 /* Writers may add in another order. */

@@ -79,7 +79,7 @@ static Chunk read_statistics(Cursor *in, DataType type)
     g_auto(Statistics) statistics = statistics_read(in, type);
     if (statistics.count > INT32_MAX || (statistics.count > 0 && range_is_empty(statistics.times)))
         cursor_break(in);
-    return (Chunk){ .times = statistics.count ? statistics.times : TIME_RANGE_EMPTY,
+    return (Chunk){ .times = statistics.times,
                     .count = statistics.count,
                     .statistics = { start.next, start.left - in->left } };
 }

@@ -125,8 +125,7 @@ static Points *load_run(const Span *self, GError **error G_GNUC_UNUSED)
 {
     const Run *run = (const Run *)self;
     Points *points = points_new(run->series->device, false);
-    Page page = page_copy(&run->page);
-    g_array_append_val(points_add_column(points, run->series->name, run->type)->pages, page);
+    page_append_copy(points_add_column(points, run->series->name, run->type)->pages, &run->page);
     return points;
 }
 
@@ -282,8 +281,7 @@ typedef struct {
 
 static bool collect_pages(Receiver *self, const Points *points, GError **error G_GNUC_UNUSED)
 {
-    Page page = page_copy(page_at(points_column(points, 0)->pages, 0));
-    g_array_append_val(points_column(((Collector *)self)->points, 0)->pages, page);
+    page_append_copy(points_column(((Collector *)self)->points, 0)->pages, page_at(points_column(points, 0)->pages, 0));
     return true;
 }
 

@@ -72,8 +72,7 @@ static void put_series(const FileSeries *series, GByteArray *out)
         put_i64(list, (int64_t)chunk->offset);
         if (many)
             statistics_write(&chunk->statistics, series->type, list);
-        if (chunk->statistics.count)
-            statistics_merge(&whole, &chunk->statistics, series->type);
+        statistics_merge(&whole, &chunk->statistics, series->type);
     }
 
     put_u8(out, (uint8_t)many | series->column_marker);

@@ -32,10 +32,8 @@ static inline int null_output(void)
 static inline const Selection *select_all(void)
 {
     static Selection *all;
-    if (!all) {
+    if (!all)
         all = selection_new(NULL, NULL, NULL, NULL, NULL, NULL);
-        all->strict = true;
-    }
     return all;
 }
 

@@ -53,7 +53,7 @@ static void cut(const Points *points)
     TimeRange times = points_range(points);
     if (range_is_empty(times))
         return;
-    uint64_t span = (uint64_t)times.last - (uint64_t)times.first;
+    uint64_t span = range_span(times);
     GError *error = NULL;
     TimeRange middle = { times.first + (int64_t)(span / 4), times.last - (int64_t)(span / 4) };
     g_autoptr(Points) slice = points_slice(points, middle, true, &error);
@@ -71,7 +71,6 @@ static Filter *make_filter(void)
     static GPtrArray *renames;
     if (!selection) {
         selection = selection_new(NULL, (const char *[]){ "root.**.x*", NULL }, "2", "1704326402000", NULL, NULL);
-        selection->strict = true;
         renames = renames_parse((const char *[]){ "root.db.d.v=root.db.e.w", "root.db.e=root.db.d", NULL }, NULL);
     }
     return filter_new(selection, renames);
