@@ -33,6 +33,10 @@ The table *facts* has names and values.
 	pipe-extract is in neither, so it may move between runs. That of pipe-filter
 	may not, since the source counts what a filter drops as delivered.
 
+*precision*
+	The unit of the times that were sent, if it was known. A stream in another is
+	refused, unless it comes from CSV, whose precision may change with its times.
+
 *generation*
 	The number of runs that have moved the checkpoint, the id of the last, and how
 	many of its marks are stored. A stream is taken only if it was made from this

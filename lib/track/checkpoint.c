@@ -37,7 +37,7 @@ static bool check_fact(TrackStore *store, const char *path, const char *name, co
 {
     g_autofree char *stored = NULL;
     return track_store_get_fact(store, name, &stored, error) &&
-           (!stored || g_str_equal(stored, given) || fail_for_other(path, name, stored, given, error));
+           (!stored || !given || g_str_equal(stored, given) || fail_for_other(path, name, stored, given, error));
 }
 
 static char *join_steps(const Header *header, size_t count)
@@ -61,6 +61,12 @@ static bool check_source(TrackStore *store, const char *path, const Header *head
     g_autofree char *selection = join_steps(header, 1);
     return check_fact(store, path, "source", header->identity, error) &&
            check_fact(store, path, "selection", selection, error);
+}
+
+/* In another unit, bare TsFiles would still match their windows. CSV takes the unit that its times need. */
+static const char *precision_fact(const Header *header)
+{
+    return header->precision && !g_str_has_prefix(header->identity, "csv:") ? precision_name(header->precision) : NULL;
 }
 
 TrackStore *checkpoint_read(const char *path, Header *header, GError **error)
@@ -125,6 +131,7 @@ Checkpoint *checkpoint_open(const char *path, const Header *header, bool trial, 
     checkpoint->store = trial ? track_store_open_private(path, error) : track_store_open(path, error);
     if (!checkpoint->store || !check_source(checkpoint->store, path, header, error) ||
         !check_fact(checkpoint->store, path, "selection or rename", chain, error) ||
+        !check_fact(checkpoint->store, path, "precision", precision_fact(header), error) ||
         !check_generation(checkpoint, error))
         return NULL;
     return g_steal_pointer(&checkpoint);
@@ -183,13 +190,11 @@ bool checkpoint_commit(Checkpoint *checkpoint, GError **error)
         checkpoint->marks ? g_strdup_printf("%" PRIu64 " %s %" PRIu64, parse_generation(header->generation).runs + 1,
                                             header->run, checkpoint->marks)
                           : g_strdup(header->generation);
-    const char *facts[][2] = { { "source", header->identity },
-                               { "selection", selection },
-                               { "selection or rename", chain },
-                               { "target", checkpoint->target },
-                               { "generation", generation } };
+    const char *facts[][2] = { { "source", header->identity },   { "selection", selection },
+                               { "selection or rename", chain }, { "precision", precision_fact(header) },
+                               { "target", checkpoint->target }, { "generation", generation } };
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        if (!track_store_set_fact(checkpoint->store, facts[i][0], facts[i][1], error))
+        if (facts[i][1] && !track_store_set_fact(checkpoint->store, facts[i][0], facts[i][1], error))
             return false;
     return track_store_commit(checkpoint->store, error);
 }
