@@ -1,5 +1,6 @@
 #include "base/io.h"
 #include "cli/status.h"
+#include "cli/tilde.h"
 #include "cli/tool.h"
 #include "diff/diff.h"
 #include "diff/report_text.h"
@@ -90,7 +91,7 @@ static const Command command = {
     .description =
         "Compare the points of SOURCE and TARGET by value, and exit with 1 if they differ. Each is a server, "
         "iotdb://[USER@]HOST[:PORT] or iotdbs:// for TLS; or a TsFile, a folder of them, or the data "
-        "directory of a stopped server.",
+        "directory of a stopped server; or csv:FILE in one of IoTDB's layouts.",
     .groups = (const OptionGroup[]){ { "Comparison", comparison_options, &given },
                                      { "Selection", selection_options, &selected },
                                      { "Renames on the way from SOURCE to TARGET", rename_options, &renamed },
@@ -296,7 +297,7 @@ int main(int argc, char **argv)
     if (given.repair)
         std_streams_open_output(&streams);
     if (operands)
-        run(operands, &streams, &error);
+        run((const char *[]){ tilde_expand_address(operands[0]), tilde_expand_address(operands[1]) }, &streams, &error);
     int status = std_streams_finish(&streams, error);
     return status == 0 && differs ? EXIT_DIFFERENT : status;
 }

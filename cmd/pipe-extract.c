@@ -1,4 +1,5 @@
 #include "cli/status.h"
+#include "cli/tilde.h"
 #include "cli/tool.h"
 #include "iotdb/connect_options.h"
 #include "model/rename.h"
@@ -197,19 +198,8 @@ static bool run_listener(const char *const *addresses, StdStreams *streams, GErr
     return listen_run(&options, streams->out, error);
 }
 
-static bool run(const char *const *addresses, StdStreams *streams, GError **error)
+static bool run_source(const char *const *addresses, StdStreams *streams, GError **error)
 {
-    for (const char *const *address = addresses; *address; address++)
-        if (address_is_listener(*address))
-            return run_listener(addresses, streams, error);
-    const Option *unfit = options_first_given(listen_options, NULL);
-    if (unfit)
-        return fail(error, PIPE_ERROR_USAGE, "--%s goes with " LISTEN_SCHEME, unfit->name);
-
-    for (const char *const *address = addresses; *address; address++)
-        if (address_is_jsonl(*address))
-            return run_jsonl(addresses, streams, error);
-
     selected.strict |= given.checkpoint || given.follow; /* the record of what was sent must be exact */
     g_autoptr(Selection) selection = selection_from_arguments(&selected, error);
     g_autofree char *database = selection && given.database ? database_name_parse(given.database, error) : NULL;
@@ -244,6 +234,21 @@ static bool run(const char *const *addresses, StdStreams *streams, GError **erro
         prepare_following(&options);
     std_streams_watch_output(streams);
     return extract_run(&options, streams->out, error);
+}
+
+static bool run(const char *const *operands, StdStreams *streams, GError **error)
+{
+    g_autofree const char **addresses = g_new0(const char *, g_strv_length((GStrv)operands) + 1);
+    bool listens = false, reads_jsonl = false;
+    for (size_t i = 0; operands[i]; i++) {
+        addresses[i] = tilde_expand_address(operands[i]);
+        listens |= address_is_listener(operands[i]);
+        reads_jsonl |= address_is_jsonl(operands[i]);
+    }
+    const Option *unfit = listens ? NULL : options_first_given(listen_options, NULL);
+    if (unfit)
+        return fail(error, PIPE_ERROR_USAGE, "--%s goes with " LISTEN_SCHEME, unfit->name);
+    return (listens ? run_listener : reads_jsonl ? run_jsonl : run_source)(addresses, streams, error);
 }
 
 int main(int argc, char **argv)

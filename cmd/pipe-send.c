@@ -1,5 +1,6 @@
 #include "base/io.h"
 #include "base/limits.h"
+#include "cli/tilde.h"
 #include "cli/tool.h"
 #include "iotdb/connect_options.h"
 #include "sink/delivery/delivery.h"
@@ -93,8 +94,7 @@ static const Command command = {
     .most_operands = 1,
     .description = "Deliver a stream to TARGET: iotdb://[USER@]HOST[:PORT][,HOST:PORT]..., iotdbs:// for TLS, "
                    "http://URL, https://URL, tsfile:DIR, file:FILE, exec:COMMAND, acks: or null:. Exit status 0 means "
-                   "that every point is durable there, "
-                   "unchanged.",
+                   "that every point is durable there, unchanged.",
     .groups =
         (const OptionGroup[]){ { "Delivery", delivery_options, &given },
                                { "Sending", sending_options, &given },
@@ -161,6 +161,6 @@ int main(int argc, char **argv)
     if (given.acks)
         std_streams_open_output(&streams);
     if (operands)
-        run(operands[0], &streams, &error);
+        run(tilde_expand_address(operands[0]), &streams, &error);
     return std_streams_finish(&streams, error);
 }

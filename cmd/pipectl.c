@@ -290,9 +290,10 @@ static bool run_bare(int argc, char **argv, GError **error)
     bool is_option = argc > 1 && argv[1][0] == '-';
     Command command = { "COMMAND [OPERAND]...", 0, SIZE_MAX, description->str, (const OptionGroup *)groups->data,
                         complete_subcommand };
-    if (!tool_start("pipectl", &command, is_option ? argc : 1, argv, error))
+    const char *const *operands = tool_start("pipectl", &command, is_option ? argc : MIN(argc, 2), argv, error);
+    if (!operands)
         return false;
-    const char *nearest = argc > 1 ? nearest_word(argv[1], (const char *const *)names->pdata) : NULL;
+    const char *nearest = *operands ? nearest_word(*operands, (const char *const *)names->pdata) : NULL;
     if (nearest)
         return fail(error, PIPE_ERROR_USAGE, "unknown command; did you mean %s?", nearest);
     return fail(error, PIPE_ERROR_USAGE, "the first word must be a command, such as sql or show; see --help");
@@ -323,18 +324,29 @@ static bool run_subcommand(const Subcommand *subcommand, int argc, char **argv, 
     return io_write(STDOUT_FILENO, "stdout", bytes_of_string(out->str), done ? error : NULL) && done;
 }
 
-/* The command may come after --home. Its place in argv, or 0. */
-static int find_command(int argc, char **argv, const Subcommand **found)
+static const Subcommand *subcommand_named(const char *word)
 {
-    bool completing = completion_is_asked(argc, argv);
-    int place = completing ? 2 : 1, end = completing ? argc - 1 : argc;
-    if (place < end && g_str_has_prefix(argv[place], "--home"))
-        place += strchr(argv[place], '=') ? 1 : 2;
-    for (size_t i = 0; place < end && i < G_N_ELEMENTS(subcommands); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
         g_autofree char *name = name_of(&subcommands[i]);
-        *found = &subcommands[i];
-        if (g_ascii_strcasecmp(argv[place], name) == 0)
+        if (g_ascii_strcasecmp(word, name) == 0)
+            return &subcommands[i];
+    }
+    return NULL;
+}
+
+/* The command's place in argv, or 0. Options and their values may come before it. */
+static int find_command(int argc, char **argv)
+{
+    bool completing = completion_is_asked(argc, argv), may_be_value = false;
+    for (int place = completing ? 2 : 1; place < argc - completing; place++) {
+        const char *word = argv[place];
+        if (subcommand_named(word))
             return place;
+        if (word[0] != '-' && !may_be_value)
+            break;
+        bool is_home = g_str_equal(word, "--home"); /* which may be named like a command */
+        may_be_value = word[0] == '-' && !strchr(word, '=') && !is_home;
+        place += is_home;
     }
     return 0;
 }
@@ -342,13 +354,13 @@ static int find_command(int argc, char **argv, const Subcommand **found)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    const Subcommand *subcommand = NULL;
-    int place = find_command(argc, argv, &subcommand);
+    int place = find_command(argc, argv);
     if (!place) {
         run_bare(argc, argv, &error);
         return tool_finish(error, NULL, false);
     }
 
+    const Subcommand *subcommand = subcommand_named(argv[place]);
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, true);
     for (int i = 0; i < argc; i++) {
         /* Statements that start with a comment are no option. */

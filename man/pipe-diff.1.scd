@@ -14,8 +14,8 @@ pipe-diff - compare two IoTDB servers or sets of TsFiles by value, and mend the 
 
 *pipe-diff* reports the points that _TARGET_ lacks (missing), those that only it has (extra), and those where it has
 another value (different). It exits with 0 if there are none and with 1 if there are some. Each side is a server, a
-TsFile, a folder of them, or the data directory of a stopped server, as for *pipe-extract*(1). A file that cannot be
-read ends the run with 65.
+TsFile, a folder of them, or the data directory of a stopped server, as for *pipe-extract*(1); or csv:_FILE_, if its
+columns name their devices as IoTDB's do. A file that cannot be read ends the run with 65.
 
 Both sides are read at the same time into 64-bit digests of time windows. Where those disagree, the series is read
 again by itself on both sides and compared point by point, so a row that was only in flight is not reported. Memory

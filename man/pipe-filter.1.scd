@@ -40,8 +40,8 @@ Schema, TTLs and grants are selected and renamed too; see *tspipe-schema*(7).
 For the table model, see *tspipe-tables*(7).
 
 A checkpoint is bound to this tool's options, but for *--late* and
-*--refresh-seconds*. Put a time
-range that moves, such as *--start-time -7d*, on *pipe-extract*.
+*--refresh-seconds*. Put a time range that moves, such as *--start-time -7d*, on
+*pipe-extract*.
 
 # EXAMPLES
 

@@ -31,7 +31,8 @@ iotdbs://[USER@]HOST[:PORT][,HOST:PORT]...
 
 The user is root and the port 6667 unless given. Several nodes must be of one
 cluster. The password comes from *--password-file* or *IOTDB\_PASSWORD*, never
-from the address; only the user root has a default, root.
+from the address; only the user root has a default, root. Of such a file the first
+line counts, in UTF-8.
 
 *iotdbs://* is TLS. The certificate must be for the host as it is written, and be
 trusted by the system or by *--trust-store*, which is a PEM, PKCS12 or JKS file
@@ -98,7 +99,7 @@ there skip or show twice is refused.
 |  0
 :  all done
 |  1
-:  pipe-diff found differences
+:  pipe-diff found differences, or pipectl a pipe that is not well
 |  64
 :  usage
 |  65
@@ -220,8 +221,21 @@ pipe-extract csv:valve.csv --device root.rig.valve | pipe-send iotdb://cloud
 pipe-extract iotdb://cloud --path 'root.rig.**' | pipe-dump --format csv
 ```
 
-_docs/recipes.md_, in _/usr/share/doc/tspipe_, has these at more length, with a
-migration and the move from CREATE PIPE.
+_docs/recipes.md_, in _share/doc/tspipe_ under _/usr_ or _/usr/local_, has these at
+more length, with a migration and the move from CREATE PIPE.
+
+# ENVIRONMENT
+
+*IOTDB_PASSWORD*, *IOTDB_TRUST_STORE_PASSWORD*, *IOTDB_KEY_STORE_PASSWORD*
+	Each stands in for its option: *--password-file*, *--trust-store-password-file*
+	and *--key-store-password-file*.
+
+*HOME*
+	What ~/ means in a _FILE_ or _DIR_, also where a shell leaves it, as in
+	tsfile:~/copy or *--checkpoint*=~/night.db.
+
+*TZ*
+	The local zone.
 
 # FILES
 

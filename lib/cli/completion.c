@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* An address as a tool's description shows it: iotdb://HOST, http(s)://HOST, tsfile:DIR, null: */
-#define ADDRESS_FORM "\\b([a-z]+)(\\(s\\))?(://|:(?=[A-Z]|[.,]| or ))([A-Z]*)"
+/* An address as a tool's description shows it: iotdb://HOST, tsfile:DIR, null: */
+#define ADDRESS_FORM "\\b([a-z]+)(://|:(?=[A-Z]|[.,]| or ))([A-Z]*)"
 
 bool completion_is_asked(int argc, char **argv)
 {
@@ -58,15 +58,12 @@ static void offer_addresses(Completion *completion)
     for (g_regex_match(form, command->description, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        g_autofree char *scheme = g_strconcat(parts[1], parts[3], NULL);
+        g_autofree char *scheme = g_strconcat(parts[1], parts[2], NULL);
         if (completion_skip(completion, scheme)) {
-            completion_offer_value(completion, parts[4]);
+            completion_offer_value(completion, parts[3]);
             return;
         }
         completion_offer(completion, scheme, NULL);
-        g_autofree char *secure = g_strconcat(parts[1], "s", parts[3], NULL);
-        if (*parts[2])
-            completion_offer(completion, secure, NULL);
     }
 }
 

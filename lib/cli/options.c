@@ -1,11 +1,16 @@
 #include "cli/options.h"
 
+#include "base/io.h"
+#include "base/limits.h"
+#include "cli/tilde.h"
+
 #include <getopt.h>
 #include <math.h>
 #include <string.h>
 
 /* getopt_long() reports an option without a letter by its place in the table, counted from here. */
 #define FIRST_CODE 256
+#define LIMIT_SECRET_BYTES (64 * KIB)
 
 typedef struct {
     const Option *option;
@@ -62,11 +67,34 @@ static int find_word(const char *choices, const char *text)
     return -1;
 }
 
+static bool refuse_choice(const Option *option, const char *dashes, const char *text, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(option->value, "|", 0);
+    /* A short word is near to every other: s is no misspelling of ms. */
+    const char *nearest = strlen(text) > 3 ? nearest_word(text, (const char *const *)words) : NULL;
+    g_autofree char *hint = nearest ? g_strdup_printf("; did you mean %s?", nearest) : g_strdup("");
+    return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s, not '%s'%s", dashes, option->name, option->value, text, hint);
+}
+
+static bool refuse_number(const Option *option, const char *dashes, const char *text, GError **error)
+{
+    g_autoptr(GString) wanted = g_string_new(option->type == OPTION_INTEGER ? "a whole number" : "a number");
+    if (isfinite(option->least))
+        g_string_append_printf(wanted, " from %.15g", option->least);
+    if (isfinite(option->most))
+        g_string_append_printf(wanted, " %s %.15g", isfinite(option->least) ? "to" : "up to", option->most);
+    else if (isfinite(option->least))
+        g_string_append(wanted, " up");
+    if (option->type == OPTION_BYTES)
+        g_string_append(wanted, ", which K, M or G may follow");
+    return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s, not '%s'", dashes, option->name, wanted->str, text);
+}
+
 static double size_factor(const char *suffix)
 {
     static const char *const units[] = { "|B", "K|KB|KiB", "M|MB|MiB", "G|GB|GiB" };
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (find_word(units[i], suffix) >= 0)
+        if (find_word(units[i], suffix + (*suffix == ' ')) >= 0)
             return ldexp(1, 10 * (int)i);
     return NAN;
 }
@@ -80,8 +108,7 @@ static bool store_number(const Option *option, const char *dashes, void *target,
     if (isnan(number) && isinf(option->least) && isinf(option->most))
         return fail(error, PIPE_ERROR_USAGE, "%s%s takes a number, not '%s'", dashes, option->name, text);
     if (!(number >= option->least && number <= option->most) || (whole && number != trunc(number)))
-        return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s from %.15g to %.15g, not '%s'", dashes, option->name,
-                    whole ? "a whole number" : "a number", option->least, option->most, text);
+        return refuse_number(option, dashes, text, error);
     if (whole)
         *(int64_t *)target = (int64_t)number;
     else
@@ -113,7 +140,7 @@ bool option_store(const Option *option, const char *dashes, void *target, const 
     case OPTION_CHOICE: {
         int word = find_word(option->value, text);
         if (word < 0)
-            return fail(error, PIPE_ERROR_USAGE, "%s%s takes %s, not '%s'", dashes, option->name, option->value, text);
+            return refuse_choice(option, dashes, text, error);
         if (option->type == OPTION_BOOLEAN)
             *(bool *)target = g_ascii_strcasecmp(text, "true") == 0;
         else
@@ -130,10 +157,10 @@ static const char *nearest_option(const GArray *slots, const char *name)
     g_autofree const char **names = g_new0(const char *, slots->len + 1);
     for (size_t i = 0; i < slots->len; i++)
         names[i] = g_array_index(slots, Slot, i).option->name;
-    const char *nearest = nearest_word(name, names);
-    for (size_t i = 0; !nearest && names[i]; i++)
+    for (size_t i = 0; names[i]; i++)
         if (g_str_has_prefix(names[i], name))
-            nearest = names[i];
+            return names[i];
+    const char *nearest = nearest_word(name, names);
     for (size_t i = 0; !nearest && names[i]; i++)
         if (g_str_has_suffix(names[i], name))
             nearest = names[i];
@@ -169,6 +196,29 @@ static bool is_abbreviated(const Option *option, const char *argument)
     return g_str_has_prefix(argument, "--") && strcspn(argument + 2, "=") != strlen(option->name);
 }
 
+static bool names_option(const GArray *slots, const char *word)
+{
+    for (size_t i = 0; word[0] == '-' && word[1] && i < slots->len; i++) {
+        const Option *option = g_array_index(slots, Slot, i).option;
+        if (word[1] == '-' ? g_str_has_prefix(word + 2, option->name) && !is_abbreviated(option, word)
+                           : word[1] == option->letter && !word[2])
+            return true;
+    }
+    return false;
+}
+
+/* After an unset variable the value is empty or is the next option, and "--rejects --dry-run" must not send.
+ * `apart`: the value was a word of its own. */
+static bool store_argument(const GArray *slots, Slot slot, const char *value, bool apart, GError **error)
+{
+    const Option *option = slot.option;
+    bool is_path = g_strcmp0(option->value, "FILE") == 0 || g_strcmp0(option->value, "DIR") == 0;
+    if ((is_path && !*value) || (apart && names_option(slots, value)))
+        return fail(error, PIPE_ERROR_USAGE, "--%s needs a value", option->name);
+    given_options = g_slist_prepend(given_options, (gpointer)option);
+    return option_store(option, "--", slot.target, is_path ? tilde_expand(value) : value, error);
+}
+
 static bool parse_slots(const GArray *slots, int argc, char **argv, GError **error)
 {
     g_autofree struct option *longs = g_new0(struct option, slots->len + 1);
@@ -196,13 +246,13 @@ static bool parse_slots(const GArray *slots, int argc, char **argv, GError **err
             Slot slot = g_array_index(slots, Slot, i);
             if (code != longs[i].val && code != slot.option->letter)
                 continue;
-            const char *argument = argv[optind - (optarg && optarg == argv[optind - 1] ? 2 : 1)];
+            bool apart = optarg && optarg == argv[optind - 1];
+            const char *argument = argv[optind - (apart ? 2 : 1)];
             optopt = 0;
             if (code >= FIRST_CODE && is_abbreviated(slot.option, argument))
                 return refuse_option(slots, argument, error);
-            if (!option_store(slot.option, "--", slot.target, optarg, error))
+            if (!store_argument(slots, slot, optarg, apart, error))
                 return false;
-            given_options = g_slist_prepend(given_options, (gpointer)slot.option);
         }
     }
     return true;
@@ -225,10 +275,17 @@ bool secret_read(const char *file, const char *variable, char **secret, GError *
         *secret = g_strdup(g_getenv(variable));
         return true;
     }
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(file, &text, NULL, error))
+    g_autofree char *text = g_malloc0(LIMIT_SECRET_BYTES + 1);
+    size_t size;
+    if (!io_read_file(file, text, LIMIT_SECRET_BYTES, &size, error))
         return false;
-    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
-    *secret = g_strndup(start, strcspn(start, "\r\n"));
+    size_t end = strcspn(text, "\r\n");
+    if (end == LIMIT_SECRET_BYTES)
+        return fail(error, PIPE_ERROR_USAGE, "%s: its first line is too long for a secret", file);
+    /* Part of a password in UTF-16 would count as a failed login, and five of those lock the account. */
+    if ((end < size && !text[end]) || !g_utf8_validate_len(text, end, NULL))
+        return fail(error, PIPE_ERROR_USAGE, "%s: the text is not UTF-8; save it as that", file);
+    size_t start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
+    *secret = g_strndup(text + start, end - start);
     return true;
 }

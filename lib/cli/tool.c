@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -35,8 +36,17 @@ static G_NORETURN void print_and_exit(const char *text)
     exit(fputs(text, stdout) < 0 || fflush(stdout) != 0 ? PIPE_ERROR_IO : 0);
 }
 
+/* Else a checkpoint or a socket would take the number, and get the messages. Each still fails as a closed one does. */
+static void reserve_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 static void prepare_process(void)
 {
+    reserve_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, as a full disk does */
     stop_on_signals();
@@ -53,9 +63,9 @@ static bool check_operands(const Command *command, const char *const *operands, 
         return fail(error, PIPE_ERROR_USAGE, "missing operand; usage: %s [OPTION]... %s", current_name,
                     command->operands);
     if (count > command->most_operands)
-        return fail(error, PIPE_ERROR_USAGE,
-                    "too many operands (a pattern with * needs quotes); usage: %s [OPTION]... %s", current_name,
-                    command->operands);
+        return fail(error, PIPE_ERROR_USAGE, "too many operands (%s); usage: %s [OPTION]... %s",
+                    strstr(command->operands, "<STREAM") ? "a stream comes on stdin" : "a pattern with * needs quotes",
+                    current_name, command->operands);
     return true;
 }
 

@@ -13,6 +13,11 @@ static bool check_paths(const char *const *addresses, const SourceOptions *optio
         if (scheme && !g_file_test(*address, G_FILE_TEST_EXISTS))
             return fail(error, PIPE_ERROR_USAGE, "unknown kind of source %s://: use iotdb://, iotdbs:// or a path",
                         scheme);
+        if (g_str_has_prefix(*address, "tsfile:") && !g_file_test(*address, G_FILE_TEST_EXISTS))
+            return fail(error, PIPE_ERROR_USAGE, "%s: TsFiles are read by their path alone, without tsfile:", *address);
+        if (g_regex_match_simple("\\.csv\\z", *address, G_REGEX_CASELESS, 0) &&
+            g_file_test(*address, G_FILE_TEST_IS_REGULAR))
+            return fail(error, PIPE_ERROR_USAGE, "a path is read as TsFiles; for CSV, give csv:%s", *address);
     }
     return !options->data_dir ||
            fail(error, PIPE_ERROR_USAGE, "--data-dir goes with the address of the server that runs in that directory");

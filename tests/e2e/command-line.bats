@@ -24,6 +24,9 @@ setup() {
     fails 64 'pipe-send <stream' target
     fails 64 'pipe-send gopher://localhost <stream' 'target must be iotdb://'
     fails 64 'pipe-extract iotdb://127.0.0.1:port' port
+    fails 64 'pipe-extract tsfile:out' 'without tsfile:'
+    fails 64 'touch a.csv; pipe-extract a.csv' 'give csv:a.csv'
+    fails 64 'pipe-dump stream' 'on stdin'
     fails 64 'pipe-extract ten.tsfile --path plant.line1' plant.line1
     fails 64 'pipe-extract ten.tsfile --start-time 2024-02-30' 2024-02-30
     fails 64 'pipe-extract ten.tsfile --start-time 7 --end-time 4' 'start|end'
@@ -42,7 +45,16 @@ setup() {
     unused_port dead
     fails 66 'pipe-extract absent' 'absent: no such file'
     fails 66 'pipe-extract empty' empty
+    fails 74 'pipe-dump <&-' 'stdin: bad file descriptor'
     fails 66 "pipe-send $DEAD_URL --password-file absent <stream" 'absent.*: no such file'
+}
+
+@test "an address may have ~/, and a checkpoint refuses times in another unit" {
+    local send='pipe-send tsfile:~/out --checkpoint=~/night.db'
+    exits 0 "export HOME=\$PWD; pipe-extract ten.tsfile --precision ms --checkpoint night.db | $send"
+    equal "$(pipe-extract out | count_points)" 10
+    fails 65 "export HOME=\$PWD; pipe-extract ten.tsfile --precision us --checkpoint night.db | $send" \
+        'another precision \(ms, not us\)'
 }
 
 @test "a full disk is an I/O error in every tool" {

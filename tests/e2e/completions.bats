@@ -119,6 +119,8 @@ completed_as_expected() {
     fails 64 'pipe-send null: -x' 'unknown option -x; see --help$'
     fails 64 'pipe-compress --level 3' 'did you mean --zstd-level\?'
     fails 64 'pipe-compress --verbose=yes' 'takes no value'
-    exits 64 'pipectl shwo'
+    exits 0 'pipectl --json --home sql -a show'
+    equal "$(<stdout)" '[]'
+    exits 64 'pipectl --home pipes shwo'
     says 'did you mean show\?'
 }
