@@ -54,13 +54,14 @@ The statements, parameters, settings and plugins are in *tspipe-pipes*(5).
 	Wait until the target has the history and all new rows that the source had
 	when *wait* began, or until a snapshot is through. Late rows and deletes are
 	found by sweeps, which it does not wait for. It waits out an outage, but ends
-	with the status of a permanent fault, and with 1 if the pipe does not run.
+	with the status of a permanent fault, with 65 for a snapshot that has rejects,
+	and with 1 if the pipe does not run.
 
 *check* [_NAME_]...
 	Print each pipe that is failing, lost, stalled for over a minute, or behind
 	by more than *--max-lag*, and exit with 1 if there is one. A stopped or
-	dropped pipe counts only if it is named. Until its history is sent, a pipe's
-	lag is its age.
+	dropped pipe counts only if it is named, as does a finished snapshot that has
+	rejects. Until its history is sent, a pipe's lag is its age.
 
 *explain* _NAME_
 	Print the pipeline for a shell, with secrets masked. Stop the pipe before
@@ -155,8 +156,8 @@ package makes that user and starts the service. After *make install*, run
 	The home folder. Default: _$XDG_STATE_HOME/pipectl_, which is usually
 	_~/.local/state/pipectl_. It must be on a local file system.
 
-*IOTDB_PASSWORD* and *IOTDB_TRUST_STORE_PASSWORD* are neither used nor passed
-on: each stage gets the secrets of its own part of the pipe.
+*IOTDB_PASSWORD* and the other passwords in *tspipe*(7) are neither used nor
+passed on: each stage gets the secrets of its own part of the pipe.
 
 # EXIT STATUS
 

@@ -44,8 +44,8 @@ pipe restarts, and a stopped one stays so.
 
 The pipe keeps its progress if only times, scopes, modes, logins or the way of
 sending change. It starts over, and says so, if its paths, processor, plugin
-parameters or *forwarding-pipe-requests* change, or if the new source or target
-shares no node with the old. Starting over sends everything again and deletes
+parameters, *precision* or *forwarding-pipe-requests* change, or if the new source
+or target shares no node with the old. Starting over sends everything again and deletes
 nothing. If another server has taken an old address, the checkpoint refuses it:
 use *pipectl alter --start-over*.
 
@@ -73,7 +73,7 @@ use *pipectl alter --start-over*.
 
 A key may have its part as a prefix: *source.* or *extractor.*, *processor.*,
 *sink.* or *connector.*. A part takes up to 256 parameters of 64 KiB each.
-Relative paths, relative times and times without an offset are fixed when they
+Relative paths, ~/, relative times and times without an offset are fixed when they
 are given, and stored so. Patterns and times are described in *tspipe*(7).
 
 ## Source
@@ -84,8 +84,7 @@ are given, and stored so. Patterns and times are described in *tspipe*(7).
 *url*
 	What *pipe-extract*(1) reads: iotdb://HOST:PORT,..., iotdbs:// for TLS, the
 	path of TsFiles or of a data directory, or for a snapshot csv:FILE or
-	jsonl:FILE. Default:
-	the setting *pipe_source_url*, which is then stored with the pipe.
+	jsonl:FILE. Default: the setting *pipe_source_url*, which is then stored with the pipe.
 
 *user*, *username*; *password*; *password-file*
 	The login. Default: root, with the password root. A file is read at each start.
@@ -193,8 +192,7 @@ sweeps are refused. These are its own:
 
 *processor*
 	do-nothing-processor, filter-processor, one of the four below, or a custom plugin.
-	Default:
-	filter-processor if there is any other key, else do-nothing-processor.
+	Default: filter-processor if there is any other key, else do-nothing-processor.
 
 *path*, *path.exclusion*, *database-name*, *table-name*
 	For filter-processor, which is *pipe-filter*(1): patterns, as for the source.
@@ -253,6 +251,11 @@ aggregate-processor
 *node-urls*
 	HOST:PORT of any of the target's DataNodes, parted by commas. A pipe back into
 	its own source fails, unless *rename* moves the series.
+
+*allow-same-server*
+	With true it may go there all the same, as *output.database* and *rename-regex*
+	need. Keep the results out of the source's *path*, or the pipe reads them again.
+	Default: false.
 
 *ip*, *host*; *port*
 	One node, instead. The port is 6667 by default.

@@ -62,7 +62,7 @@ static void enter_child(void *context)
 
 static GStrv environment_of(const Invocation *invocation)
 {
-    GStrv environment = g_get_environ();
+    GStrv environment = environment_without_secrets();
     for (guint i = 0; i < invocation->environment->len; i++) {
         g_auto(GStrv) setting = g_strsplit(invocation->environment->pdata[i], "=", 2);
         environment = g_environ_setenv(environment, setting[0], setting[1], true);

@@ -27,6 +27,15 @@ void invocation_add(Invocation *invocation, const char *word, const char *value)
         g_ptr_array_add(invocation->argv, g_strdup(value));
 }
 
+GStrv environment_without_secrets(void)
+{
+    static const char *const secrets[] = { "IOTDB_PASSWORD", "IOTDB_TRUST_STORE_PASSWORD", "IOTDB_KEY_STORE_PASSWORD" };
+    GStrv environment = g_get_environ();
+    for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
+        environment = g_environ_unsetenv(environment, secrets[i]);
+    return environment;
+}
+
 char *shell_word(const char *word)
 {
     return g_regex_match_simple("^[A-Za-z0-9_@%+:,./-]+\\z", word, 0, 0) ? g_strdup(word) : g_shell_quote(word);

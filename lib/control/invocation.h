@@ -23,5 +23,8 @@ void invocation_set(Invocation *invocation, const char *variable, const char *va
 /* As a shell would take it. */
 char *invocation_describe(const Invocation *invocation);
 
+/* This process's environment without the tools' secrets: each stage gets its own, and no others. */
+GStrv environment_without_secrets(void);
+
 /* Quoted only if it must be. */
 char *shell_word(const char *word);

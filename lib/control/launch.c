@@ -30,9 +30,7 @@ static void enter_supervisor(void *tied)
 static bool spawn_supervisor(const Home *home, const char *name, GPid *child, GError **error)
 {
     const char *argv[] = { home->program, "supervise", "--home", home->path, "--", name, NULL };
-    g_auto(GStrv) environment = g_environ_unsetenv(
-        g_environ_unsetenv(g_environ_unsetenv(g_get_environ(), "IOTDB_PASSWORD"), "IOTDB_TRUST_STORE_PASSWORD"),
-        "IOTDB_KEY_STORE_PASSWORD");
+    g_auto(GStrv) environment = environment_without_secrets();
     GSpawnFlags flags = G_SPAWN_STDOUT_TO_DEV_NULL | (child ? G_SPAWN_DO_NOT_REAP_CHILD : G_SPAWN_STDERR_TO_DEV_NULL);
     return g_spawn_async("/", (char **)argv, environment, flags, enter_supervisor, child, child, error);
 }

@@ -148,6 +148,7 @@ static const Parameter sink[] = {
     { CHOICE("load-tsfile-strategy", "sync|async"), ROLE_SERVER, .option = "--load-tsfile-strategy" },
     { CHOICE("format", SEND_FORMAT_WORDS), ROLE_SERVER | TEXT_SINK, .option = "--format" },
     { RANGE("connections", OPTION_INTEGER, 1, 64), ROLE_SERVER, .aliases = "parallel.tasks" },
+    { BOOLEAN("allow-same-server"), .roles = ROLE_SERVER },
     { TEXT("rejects"), ROLE_SERVER, VALUE_FILE, .option = "--rejects" },
     { RANGE("tsfile-version", OPTION_INTEGER, 3, 4), BUILT_IN, .option = "--tsfile-version" },
     { TEXT("header-file"), ROLE_HTTP, VALUE_FILE, .option = "--header-file" },

@@ -194,13 +194,20 @@ static bool fail_unknown(Part part, const Pair *pair, GError **error)
                 pair->key);
 }
 
-static char *name_plugins(unsigned roles)
+/* "a server or exec-sink or http-sink" */
+static char *name_roles(Part part, unsigned roles)
 {
-    GString *names = g_string_new(NULL);
+    if (roles & ROLE_FILTER)
+        return g_strdup("filter-processor");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    if (roles & ROLE_SERVER)
+        g_ptr_array_add(names, "a server");
+    if (roles & ROLE_OTHER)
+        g_ptr_array_add(names, part == PART_SOURCE ? "files as the source" : "files as the target");
     for (const Builtin *builtin = builtins; builtin->name; builtin++)
-        if (builtin->runs && (builtin->role & roles))
-            g_string_append_printf(names, "%s%s", names->len ? " or " : "", builtin->name);
-    return g_string_free(names, false);
+        if (builtin->runs && (builtin->role & roles & ~ROLE_SERVER))
+            g_ptr_array_add(names, (char *)builtin->name);
+    return g_strjoinv(" or ", (char **)names->pdata);
 }
 
 static bool settle_pair(Part part, Role role, Pair *pair, const char *zone, GError **error)
@@ -216,12 +223,8 @@ static bool settle_pair(Part part, Role role, Pair *pair, const char *zone, GErr
     if (role == ROLE_LISTENER || parameter->roles == ROLE_LISTENER)
         return fail(error, PIPE_ERROR_USAGE, "%s %s with a url of " LISTEN_SCHEME, pair->key,
                     role == ROLE_LISTENER ? "does not go" : "goes only");
-    g_autofree char *plugins = name_plugins(parameter->roles);
-    return fail(error, PIPE_ERROR_USAGE, "%s goes only with %s", pair->key,
-                parameter->roles & ROLE_SERVER   ? "a server"
-                : parameter->roles & ROLE_FILTER ? "filter-processor"
-                : *plugins                       ? plugins
-                                                 : "files as the source");
+    g_autofree char *takers = name_roles(part, parameter->roles);
+    return fail(error, PIPE_ERROR_USAGE, "%s goes only with %s", pair->key, takers);
 }
 
 bool definition_settle(Definition *definition, const char *lib_dir, GError **error)

@@ -22,6 +22,6 @@ const char *plan_why_start_over(const Plan *before, const Plan *after)
     if (!may_be_same(before->target, after->target))
         return "it has another target";
     if (!g_str_equal(before->route, after->route))
-        return "its paths, its processor or a plugin's parameters have changed";
+        return "its paths, its precision, its processor or a plugin's parameters have changed";
     return before->resumable && after->resumable ? NULL : "it has no checkpoint to go on from";
 }

@@ -47,6 +47,8 @@ static bool plan_server_sink(Planner *planner, Invocation *stage, GError **error
         return false;
     double connections = planner_number(planner, PART_SINK, "connections", DEFAULT_CONNECTIONS);
     add_number(stage, "--connections", MIN(connections, (double)planner->settings->sink_max_clients));
+    if (planner_says(planner, PART_SINK, "allow-same-server", "true"))
+        invocation_add(stage, "--allow-same-server", NULL);
     add_sink_settings(planner, stage);
     return true;
 }

@@ -111,7 +111,9 @@ bool plan_source(Planner *planner, GError **error)
             return false;
     } else if (planner->bindings[PART_SOURCE].role != ROLE_SERVER) {
         invocation_add(stage, url, NULL);
-        g_string_append_printf(planner->route, "from %s\n", url);
+        const char *precision = planner_value(planner, PART_SOURCE, "precision");
+        g_autofree char *unit = g_ascii_strdown(precision ? precision : "ms", -1);
+        g_string_append_printf(planner->route, "from %s in %s\n", url, unit);
     } else if (!(plan->source = planner_add_server(planner, stage, PART_SOURCE, url, false, error))) {
         return false;
     }

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/strings.h"
 #include "cli/options.h"
+#include "cli/tilde.h"
 #include "control/home.h"
 
 #include <string.h>
@@ -87,7 +88,7 @@ static bool read_executable(const char *uri, char **content, size_t *size, GErro
 {
     g_autofree char *path = g_str_has_prefix(uri, "file:") ? g_filename_from_uri(uri, NULL, NULL)
                             : strstr(uri, "://")           ? NULL
-                                                           : g_strdup(uri);
+                                                           : g_strdup(tilde_expand(uri));
     if (!path)
         return fail(error, PIPE_ERROR_USAGE, "a plugin comes from a path or a file:///PATH; nothing is downloaded");
     if (access(path, R_OK) != 0)

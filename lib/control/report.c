@@ -48,9 +48,7 @@ bool report_save(const Home *home, const char *name, Report *report, GError **er
         json_object_set_new(root, fields[i].name, json_integer(*field(report, i)));
 
     g_autofree char *path = home_pipe_file(home, name, FILE_NAME), *draft = g_strconcat(path, ".new", NULL);
-    g_autofree char *text = json_dumps(root, JSON_COMPACT);
-    return g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-           (rename(draft, path) == 0 || fail_errno(error, path));
+    return (json_dump_file(root, draft, JSON_COMPACT) == 0 && rename(draft, path) == 0) || fail_errno(error, path);
 }
 
 void report_clear(Report *report)

@@ -249,6 +249,8 @@ static void try_to_drop(Supervisor *self)
         return;
     }
     say(self, "finished, and dropped: the snapshot of %" PRId64 " points is delivered", self->report.points);
+    if (self->report.rejected)
+        say(self, "the target refused %" PRId64 " more, which are in the rejects file", self->report.rejected);
     reload_definition(self);
 }
 
@@ -284,9 +286,6 @@ bool supervise(const Home *home, const char *name, GError **error)
     g_autofree char *lock = home_pipe_file(home, name, SUPERVISOR_LOCK);
     if (!self.definition || !presence_claim(lock, error))
         return false;
-    /* Each stage gets its own secrets, and no others. */
-    g_unsetenv("IOTDB_PASSWORD");
-    g_unsetenv("IOTDB_TRUST_STORE_PASSWORD");
 
     take_up_definition(&self);
     while (step(&self))

@@ -1,7 +1,6 @@
 #include "control/table.h"
 
 #include "base/strings.h"
-#include "control/pairs.h"
 
 struct Table {
     GPtrArray *cells;

@@ -1,6 +1,7 @@
 #include "control/values.h"
 
 #include "base/time_text.h"
+#include "cli/tilde.h"
 #include "model/path.h"
 #include "model/rename.h"
 #include "model/scope.h"
@@ -139,9 +140,10 @@ static bool settle_file(char **value, size_t start, GError **error)
 {
     if (!(*value)[start] || g_str_equal(*value + start, "-"))
         return fail(error, PIPE_ERROR_USAGE, "it needs a path");
+    const char *path = tilde_expand(*value + start);
     g_autofree char *here = g_get_current_dir();
-    if (!g_path_is_absolute(*value + start))
-        replace(value, g_strdup_printf("%.*s%s/%s", (int)start, *value, here, *value + start));
+    g_autofree char *absolute = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(here, path, NULL);
+    replace(value, g_strdup_printf("%.*s%s", (int)start, *value, absolute));
     return g_utf8_validate(*value, -1, NULL) || fail(error, PIPE_ERROR_USAGE, "the current folder's name is not UTF-8");
 }
 
@@ -163,8 +165,9 @@ static bool settle_source_url(char **value, GError **error)
     }
     bool text_file = g_str_has_prefix(*value, "jsonl:") || g_str_has_prefix(*value, "csv:");
     if (!text_file && g_regex_match_simple("^[^/]*:", *value, 0, 0))
-        return fail(error, PIPE_ERROR_USAGE,
-                    "it takes iotdb://HOST:PORT, iotdbs://HOST:PORT, listen://HOST:PORT, jsonl:FILE or a path");
+        return fail(
+            error, PIPE_ERROR_USAGE,
+            "it takes iotdb://HOST:PORT, iotdbs://HOST:PORT, listen://HOST:PORT, csv:FILE, jsonl:FILE or a path");
     return settle_file(value, file_scheme_length(*value), error);
 }
 
@@ -197,13 +200,7 @@ static bool settle_plain(const Option *form, char **value, GError **error)
     if (form->type == OPTION_BYTES)
         multiply_out(value);
     max_align_t unused;
-    g_autoptr(GError) cause = NULL;
-    if (option_store(form, "", &unused, *value, &cause))
-        return true;
-    g_auto(GStrv) words = g_strsplit(form->value ? form->value : "", "|", 0);
-    const char *nearest = nearest_word(*value, (const char *const *)words);
-    return nearest ? fail(error, PIPE_ERROR_USAGE, "%s; did you mean %s?", cause->message, nearest)
-                   : fail(error, PIPE_ERROR_USAGE, "%s", cause->message);
+    return option_store(form, "", &unused, *value, error);
 }
 
 static bool settle_special(const Parameter *parameter, char **value, const char *zone_name, GError **error)

@@ -69,6 +69,9 @@ static void judge(View *view, bool supervised)
         view->health = definition->state == PIPE_STOPPED ? HEALTH_STOPPED
                        : definition->finished            ? HEALTH_FINISHED
                                                          : HEALTH_DROPPED;
+        if (view->health == HEALTH_FINISHED && view->report.rejected)
+            view->message = g_strdup_printf("the target refused %" PRId64 " points, which are in the rejects file",
+                                            view->report.rejected);
     }
 }
 
@@ -137,7 +140,7 @@ static char *describe(const View *view)
 
 char *view_complaint(const View *view, double max_lag_seconds)
 {
-    if (view->health == HEALTH_FINISHED)
+    if (view->health == HEALTH_FINISHED && !view->report.rejected)
         return NULL;
     if (view->health > HEALTH_STALLED || view->report.stalled_ms > LONG_STALL_MS)
         return describe(view);
@@ -154,9 +157,11 @@ bool view_await(const Home *home, const char *name, int64_t since_ms, double dea
         g_autoptr(View) view = view_load(home, name, error);
         if (!view)
             return false;
-        if (view->health == HEALTH_FINISHED || view->report.complete_at_ms > since_ms)
-            return true;
         g_autofree char *how = describe(view);
+        if (view->health == HEALTH_FINISHED)
+            return !view->report.rejected || fail(error, PIPE_ERROR_DATA, "pipe %s is %s", name, how);
+        if (view->report.complete_at_ms > since_ms)
+            return true;
         if (view->health == HEALTH_FAILING && fault_is_permanent((int)view->report.fault))
             return fail(error, (int)view->report.fault, "pipe %s is %s", name, how);
         if (view->health >= HEALTH_LOST)

@@ -3,7 +3,9 @@
 #include "control/parameters.h"
 #include "control/statement.h"
 #include "control/supervisor.h"
+#include "control/view.h"
 
+#include <math.h>
 #include <string.h>
 
 #define TO_B "'node-urls'='b:1' "
@@ -102,6 +104,10 @@ static void test_sink_parameters(void)
         { TO_B "'rate-limit-bytes-per-second'='1e6' 'format'='tablet'", "second 1e6 --format tablet" },
         { TO_B "'load-tsfile-strategy'='async'", "--load-tsfile-strategy async" },
         { TO_B "'load-tsfile-strategy'='async'", "!--checkpoint" },
+        { TO_B "'allow-same-server'='true'", "--allow-same-server" },
+        { TO_B "'allow-same-server'='false'", "!--allow-same-server" },
+        { TO_B "'password-file'='~/secret'", "!~" },
+        { "'url'='tsfile:~/out'", "!~" },
         { TO_B "'parallel.tasks'='64'", "--connections 16 " },
         { TO_B "'sink'='iotdb-thrift-ssl-sink' 'ssl.trust-store-pwd'='hunter2'",
           "IOTDB_TRUST_STORE_PASSWORD='******' /t/pipe-send iotdbs://b:1 " },
@@ -134,6 +140,8 @@ static void test_refusals(void)
         { "", "'node-urls'='root:hunter2@b:1'", "*keys user and password" },
         { "", "'node-urls'='b:0'", "*port of b*" },
         { "", "'url'='file:/x'", "*snapshot*" },
+        { "", "'url'='null:' 'format'='csv'", "*format goes only with a server or exec-sink or http-sink" },
+        { "'precision'='us'", TO_B, "*precision goes only with files as the source" },
         { "", "", "the sink needs node-urls*" },
         { "'url'='iotbd://root:hunter2@a'", TO_B, "*url: it takes iotdb://*" },
         { "'inclusion'='shema'", TO_B, "*did you mean schema?" },
@@ -172,6 +180,11 @@ static void test_what_keeps_progress(void)
     g_assert_true(starts_over("'url'='iotdb://z'", TO_B));
     g_assert_true(starts_over("", "'node-urls'='b:2'"));
     g_assert_true(starts_over("", "'sink'='do-nothing-sink'"));
+
+    g_autoptr(Plan) unsaid = plan_of("'url'='/files'", TO_B), ms = plan_of("'url'='/files' 'precision'='MS'", TO_B);
+    g_autoptr(Plan) us = plan_of("'url'='/files' 'precision'='us'", TO_B);
+    g_assert_null(plan_why_start_over(unsaid, ms));
+    g_assert_nonnull(plan_why_start_over(ms, us));
 }
 
 static void test_trouble_lasts_until_progress(void)
@@ -197,6 +210,23 @@ static void test_trouble_lasts_until_progress(void)
     g_assert_true(report.caught_up && !report.stalled_ms);
     monitor_fill(monitor, &report, 107000);
     g_assert_true(!report.caught_up && report.stalled_ms == 5000);
+}
+
+static void test_a_snapshot_with_rejects_is_no_success(void)
+{
+    const Home own = { (char *)g_get_user_state_dir(), home.program };
+    g_autoptr(Definition) definition = definition_new("p");
+    definition->finished = true;
+    definition->epoch = 1;
+    g_assert_true(definition_save_dropped(&own, definition, NULL) && view_await(&own, "p", 0, 0, NULL));
+
+    g_autoptr(GError) error = NULL;
+    g_assert_true(report_save(&own, "p", &(Report){ .epoch = 1, .rejected = 3 }, NULL));
+    g_assert_false(view_await(&own, "p", 0, 0, &error));
+    g_assert_error(error, PIPE_ERROR, PIPE_ERROR_DATA);
+    g_autoptr(View) view = view_load(&own, "p", NULL);
+    g_autofree char *complaint = view_complaint(view, INFINITY);
+    g_assert_true(g_str_has_prefix(complaint, "finished: the target refused 3 points"));
 }
 
 static void test_back_off(void)
@@ -233,13 +263,14 @@ static void test_listener(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/plan/source-parameters", test_source_parameters);
     g_test_add_func("/plan/sink-parameters", test_sink_parameters);
     g_test_add_func("/plan/listener", test_listener);
     g_test_add_func("/plan/refusals", test_refusals);
     g_test_add_func("/plan/what-keeps-progress", test_what_keeps_progress);
     g_test_add_func("/monitor/trouble-lasts-until-progress", test_trouble_lasts_until_progress);
+    g_test_add_func("/view/a-snapshot-with-rejects-is-no-success", test_a_snapshot_with_rejects_is_no_success);
     g_test_add_func("/supervisor/back-off", test_back_off);
     return g_test_run();
 }
