@@ -25,7 +25,7 @@ $(foreach tool,$(notdir $(TOOLS)),
 	$(call $(1),644,completions/tspipe.zsh,$(ZSHDIR)/_tspipe)
 $(foreach page,$(MAN_PAGES:$(BUILD)/man/%=%),
 	$(call $(1),644,$(BUILD)/man/$(page),$(MANDIR)/$(page)))
-$(foreach file,README.md CHANGELOG.md $(wildcard docs/*.md examples/*.*),
+$(foreach file,README.md CHANGELOG.md $(wildcard docs/*.* examples/*.*),
 	$(call $(1),644,$(file),$(DOCDIR)/$(file)))
 $(foreach file,$(wildcard examples/plugins/*),
 	$(call $(1),755,$(file),$(DOCDIR)/$(file)))
