@@ -39,8 +39,9 @@ two forms of one key are refused, with their place and the nearest valid word.
 
 MODIFY replaces the parameters that it names, in whatever form they were given.
 REPLACE drops the part's others, except the source's *url*. So does a MODIFY
-that names another processor, or switches to or from a custom sink. A running
-pipe restarts, and a stopped one stays so.
+that names another processor, or switches to or from a custom sink. One that
+switches to or from http:// drops the stored *password-file*. A running pipe
+restarts, and a stopped one stays so.
 
 The pipe keeps its progress if only times, scopes, modes, logins or the way of
 sending change. It starts over, and says so, if its paths, processor, plugin
@@ -60,7 +61,8 @@ use *pipectl alter --start-over*.
 
 *PipeSource*, *PipeProcessor*, *PipeSink*
 	The parameters. Values are masked if their key holds passw, passphrase, pwd,
-	secret, token, credential, authorization, or api, access or private key.
+	secret, token, credential, authorization, or api, access or private key, and
+	does not end in -file.
 
 *ExceptionMessage*
 	The fault that lasts now; see HEALTH in *pipectl*(1).
@@ -245,8 +247,8 @@ aggregate-processor
 	iotdb-thrift-sink, the default, for which iotdb-thrift-async-sink and
 	iotdb-thrift-sync-sink are other names; iotdb-thrift-ssl-sink; do-nothing-sink,
 	which only counts and ignores the other keys; http-sink and exec-sink, which a
-	*url* of their kind implies; or a custom plugin. A built-in
-	name may end in -connector.
+	*url* of their kind implies; or a custom plugin. The names that start with
+	iotdb- or do-nothing- may end in -connector.
 
 *node-urls*
 	HOST:PORT of any of the target's DataNodes, parted by commas. A pipe back into

@@ -150,9 +150,16 @@ static bool changes_plugin(const Definition *definition, Part part, const GPtrAr
     return false;
 }
 
+static bool has_web_target(const Definition *definition)
+{
+    const char *url = definition_value(definition, PART_SINK, "url");
+    return url && target_is_http(url + strspn(url, " "));
+}
+
 bool definition_merge(Definition *definition, Part part, const GPtrArray *changes, GError **error)
 {
     GPtrArray *pairs = definition->parts[part];
+    bool was_web = has_web_target(definition);
     if (changes_plugin(definition, part, changes))
         g_ptr_array_set_size(pairs, 0);
     for (guint i = 0; i < changes->len; i++) {
@@ -166,6 +173,10 @@ bool definition_merge(Definition *definition, Part part, const GPtrArray *change
         if (pairs->len > LIMIT_PAIRS)
             return fail(error, PIPE_ERROR_USAGE, "a %s takes at most %d parameters", part_name(part), LIMIT_PAIRS);
     }
+    /* Both kinds of target take this key, but neither may be sent the other's password. */
+    const Pair *login = definition_pair(definition, part, "password-file");
+    if (login && !login->place && was_web != has_web_target(definition))
+        g_ptr_array_remove(pairs, (Pair *)login);
     return true;
 }
 

@@ -51,19 +51,11 @@ static const char **split(Draft *draft, const char *key, const char *quotes)
     if (!list)
         return NULL;
     g_autoptr(GStrvBuilder) items = g_strv_builder_new();
-    char quote = '\0';
-    for (const char *start = list, *next = list;; next++) {
-        if (*next && (quote ? *next == quote : strchr(quotes, *next) != NULL))
-            quote = (char)(quote ? '\0' : *next);
-        if (*next && (quote || *next != ';'))
-            continue;
-        g_autofree char *item = g_strstrip(g_strndup(start, (size_t)(next - start)));
-        if (*item)
-            g_strv_builder_add(items, item);
-        if (!*next)
-            return keep_list(draft, g_strv_builder_end(items));
-        start = next + 1;
-    }
+    g_auto(GStrv) all = value_split_at(list, ';', quotes);
+    for (char **item = all; *item; item++)
+        if (**item)
+            g_strv_builder_add(items, *item);
+    return keep_list(draft, g_strv_builder_end(items));
 }
 
 static void read_sampler(Draft *draft, Method method, const char *prefix)

@@ -17,13 +17,14 @@ static void replace(char **value, char *with)
     *value = with;
 }
 
-GStrv value_split(const char *list)
+GStrv value_split_at(const char *list, char separator, const char *quotes)
 {
     g_autoptr(GStrvBuilder) items = g_strv_builder_new();
-    bool quoted = false;
+    char quote = '\0';
     for (const char *start = list, *next = list;; next++) {
-        quoted ^= *next == '`';
-        if (*next && (quoted || *next != ','))
+        if (*next && (quote ? *next == quote : strchr(quotes, *next) != NULL))
+            quote = (char)(quote ? '\0' : *next);
+        if (*next && (quote || *next != separator))
             continue;
         g_autofree char *item = g_strstrip(g_strndup(start, (size_t)(next - start)));
         g_strv_builder_add(items, item);
@@ -31,6 +32,11 @@ GStrv value_split(const char *list)
             return g_strv_builder_end(items);
         start = next + 1;
     }
+}
+
+GStrv value_split(const char *list)
+{
+    return value_split_at(list, ',', "`");
 }
 
 GStrv prefix_patterns(const char *prefix)

@@ -52,6 +52,7 @@ static void test_source_parameters(void)
         { "'database-name'='a{1,2}' 'source.table'='t.*'", "db --database-name 'a{1,2}' --table-name 't.*' |" },
         { ") WITH PROCESSOR ('table-name'='t' 'rename-database'='a=b, c=d' 'rename-table'='t=u'",
           "--table-name t --rename-database 'a=b' --rename-database 'c=d' --rename-table 't=u'" },
+        { ") WITH PROCESSOR ('where'='\"x;y\" > 0 ; b > 1;'", "--where '\"x;y\" > 0' --where 'b > 1' |" },
         { "'capture.table'='false'", "db --path 'root.**' |" },
         { "'data-dir'='/data' 'regions'='led'", "--data-dir /data --regions led" },
         { "'shard'='1/4'", "--shard 1/4 |" },
@@ -187,6 +188,25 @@ static void test_what_keeps_progress(void)
     g_assert_nonnull(plan_why_start_over(ms, us));
 }
 
+static bool keeps_password_file(const char *stored_url, const char *key, const char *value)
+{
+    g_autoptr(Definition) definition = definition_new("p");
+    pairs_add(definition->parts[PART_SINK], "url", stored_url, NULL);
+    pairs_add(definition->parts[PART_SINK], "password-file", "/secret", NULL);
+    g_autoptr(GPtrArray) changes = pairs_new();
+    pairs_add(changes, key, value, "here");
+    g_assert_true(definition_merge(definition, PART_SINK, changes, NULL));
+    return definition_pair(definition, PART_SINK, "password-file");
+}
+
+static void test_a_password_stays_with_its_kind_of_target(void)
+{
+    g_assert_true(keeps_password_file("iotdb://b", "node-urls", "c:1"));
+    g_assert_true(keeps_password_file("https://me@b", "url", "https://me@b/write"));
+    g_assert_false(keeps_password_file("iotdb://b", "url", "https://me@b"));
+    g_assert_false(keeps_password_file("https://me@b", "node-urls", "b:1"));
+}
+
 static void test_trouble_lasts_until_progress(void)
 {
     g_autoptr(Plan) plan = plan_of("", TO_B);
@@ -269,6 +289,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/listener", test_listener);
     g_test_add_func("/plan/refusals", test_refusals);
     g_test_add_func("/plan/what-keeps-progress", test_what_keeps_progress);
+    g_test_add_func("/plan/a-password-stays-with-its-kind-of-target", test_a_password_stays_with_its_kind_of_target);
     g_test_add_func("/monitor/trouble-lasts-until-progress", test_trouble_lasts_until_progress);
     g_test_add_func("/view/a-snapshot-with-rejects-is-no-success", test_a_snapshot_with_rejects_is_no_success);
     g_test_add_func("/supervisor/back-off", test_back_off);
