@@ -90,7 +90,8 @@ takes a shard by the source's names.
 
 Both ends are inclusive, and a day as the end means all of that day. A time
 without an offset is in *--time-zone*, else in the local zone; one that clocks
-there skip or show twice is refused.
+there skip or show twice is refused. A zone is a name such as Asia/Shanghai, or
+an offset: +08:00, UTC+8 and GMT+8 are all eight hours ahead of UTC.
 
 # EXIT STATUS
 
