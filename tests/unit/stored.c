@@ -99,7 +99,6 @@ Source *open_path(const char *path, SourceOptions options, GError **error)
 {
     if (!options.selection) {
         Selection *all = selection_new(NULL, NULL, NULL, NULL, NULL, NULL);
-        all->strict = true;
         g_test_queue_destroy((GDestroyNotify)selection_free, all);
         options.selection = all;
     }
