@@ -51,7 +51,8 @@ and writes may go on meanwhile. Rows past their TTL are left out.
 
 The login needs the SYSTEM privilege and sight of every TTL. The directory must
 be the one that the server runs in, be its only data folder, and hold every
-selected region; otherwise read by query.
+selected region; otherwise read by query. If a region moves to another DataNode
+meanwhile, the run ends with 69.
 
 ## A cluster, from the files of each DataNode
 
@@ -64,6 +65,9 @@ or if its node becomes the leader of one meanwhile. Runs at different times cann
 see that a leader changed between them; the next run of the new leader sends that
 region whole. *--follow* does so at once, and follows only sealed files. A delete
 is carried by the pipe that sent the points, while its node leads their region.
+
+An *--interval* must divide the time partitions, since each may have another
+leader.
 
 ## Files, folders, and a stopped server's directory
 

@@ -49,13 +49,17 @@ DeviceSeries *device_list_entry(GPtrArray *devices, const DeviceSeries *model)
     return last;
 }
 
-void source_adopt_server(Source *source, const ServerFacts *facts)
+bool source_adopt_server(Source *source, const ServerFacts *facts, Precision given, GError **error)
 {
+    if (given && given != facts->precision)
+        return fail(error, PIPE_ERROR_USAGE, "the times of %s are in %s, but --precision has %s", source->name,
+                    precision_name(facts->precision), precision_name(given));
     source->precision = facts->precision;
     source->partitioning = facts->partitioning;
     source->cluster_id = g_strdup(facts->cluster_id);
     source->endpoints = g_strdupv(facts->endpoints);
     source->identity = facts_identity(facts);
+    return true;
 }
 
 void source_init(Source *source, const SourceOps *ops, const char *name)

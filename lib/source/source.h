@@ -127,8 +127,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 /* A list entry for some series of `model`'s device: the last of `devices` if it is for that device, else a new one. */
 DeviceSeries *device_list_entry(GPtrArray *devices, const DeviceSeries *model);
 
-/* Takes a server's precision, partitions and identity. */
-void source_adopt_server(Source *source, const ServerFacts *facts);
+/* Takes a server's precision, partitions and identity. Fails if the user has `given` another precision. */
+bool source_adopt_server(Source *source, const ServerFacts *facts, Precision given, GError **error);
 
 /* For implementations: sets up the common members, which source_free() releases before it calls `free`. */
 void source_init(Source *source, const SourceOps *ops, const char *name);

@@ -51,6 +51,9 @@ crashed_directory_is_whole() {
 
     pipe-extract "$SOURCE_DATA" --sealed-only --path "$DB.**" | pipe-dump --format points | has_rows 1=1.5
     bash -c "$advice --path '$DB.**'" | pipe-dump --format points | has_rows '1=1.5 2=2.5'
+    bash -c "$advice --path '$DB.**' --regions led --interval 1h" | pipe-dump --format points | has_rows '1=1.5 2=2.5'
+    fails 64 "$advice --regions led --interval 5h >stream" 'no interval may cross'
+    fails 64 "$advice --regions led --interval 1h --interval-origin 1 >stream" 'no interval may cross'
 }
 
 @test "root.__system and root.__audit are never read, by any source" {

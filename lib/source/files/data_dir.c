@@ -1,9 +1,10 @@
 #include "source/data_dir.h"
 
-#include "base/notice.h"
 #include "iotdb/storage.h"
 #include "iotdb/table_sight.h"
 #include "iotdb/ttl.h"
+#include "model/intervals.h"
+#include "source/files/regions.h"
 #include "source/files/sealing.h"
 #include "source/files/server_types.h"
 #include "source/files/store.h"
@@ -16,32 +17,13 @@ typedef struct {
     DataNode *node;
     NodeScope scope;
     bool flushes;
-    bool warned_of_lag;
-    bool led_only;
-    GHashTable *ceded; /* with that: the "DATABASE/REGION" that the last look left to other DataNodes */
-    bool has_tables;   /* the server has a selected one */
+    Regions regions;
+    bool has_tables; /* the server has a selected one */
     Ttls *ttls;
     GHashTable *types;
     bool types_are_fresh; /* listed since the last look */
     uint64_t types_state; /* that of the snapshot they were last used for */
 } DataDirSource;
-
-/* The selected data regions that are read from the directory. */
-typedef struct {
-    GArray *replicas;
-    GHashTable *places;               /* "DATABASE/REGION" */
-    GHashTable *tree_dbs, *table_dbs; /* sets of names from `replicas` */
-} Regions;
-
-static void regions_clear(Regions *regions)
-{
-    g_clear_pointer(&regions->replicas, g_array_unref);
-    g_hash_table_unref(regions->places);
-    g_hash_table_unref(regions->tree_dbs);
-    g_hash_table_unref(regions->table_dbs);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Regions, regions_clear)
 
 /* Adds advice to a refusal for lack of rights. Always false. */
 static bool advise(GError **error, const char *need, const char *other_way)
@@ -62,125 +44,83 @@ static bool refuse_directory(const DataDirSource *self, GError **error)
                 server_name(self->server));
 }
 
-static char *place_of(const Replica *replica)
+static GArray *list_replicas(const DataDirSource *self, GError **error)
 {
-    return g_build_filename(replica->database, replica->region, NULL);
-}
-
-static bool note_own_replica(DataDirSource *self, const Replica *replica, Regions *regions, GError **error)
-{
-    if (!server_facts(self->server)->cluster_id && g_strcmp0(replica->port, self->node->port) != 0)
-        return refuse_directory(self, error);
-    if (!replica->leader && !self->warned_of_lag) {
-        notice(NOTICE_WARNING, "%s does not lead region %s of %s, so its copy may lack the newest rows",
-               self->node->path, replica->region, replica->database);
-        self->warned_of_lag = true;
-    }
-    g_hash_table_add(regions->places, place_of(replica));
-    g_hash_table_add(database_is_tree(replica->database) ? regions->tree_dbs : regions->table_dbs, replica->database);
-    return true;
-}
-
-static bool is_own(const DataDirSource *self, const Replica *replica)
-{
-    return database_is_selected(self->store.selection, replica->database) && replica->whole &&
-           g_strcmp0(replica->node_id, self->node->node_id) == 0;
-}
-
-/* No DataNode's pipe would send a region without a leader. */
-static bool check_leaders(const DataDirSource *self, const GArray *replicas, GError **error)
-{
-    g_autoptr(GHashTable) led = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < replicas->len; i++)
-        if (g_array_index(replicas, Replica, i).leader && g_array_index(replicas, Replica, i).whole)
-            g_hash_table_add(led, g_array_index(replicas, Replica, i).region);
-    for (size_t i = 0; i < replicas->len; i++) {
-        const Replica *replica = &g_array_index(replicas, Replica, i);
-        if (is_own(self, replica) && !g_hash_table_contains(led, replica->region))
-            return fail(error, PIPE_ERROR_UNREACHABLE, "%s: region %s of %s has no leader now",
-                        server_name(self->server), replica->region, replica->database);
-    }
-    return true;
-}
-
-static bool find_regions(DataDirSource *self, Regions *regions, GError **error)
-{
-    const Selection *selection = self->store.selection;
-    regions->replicas = storage_replicas(self->server, selection_reaches_tables(selection), error);
-    if (!regions->replicas)
-        return advise(error, "list the regions", "");
-    for (size_t i = 0; i < regions->replicas->len; i++) {
-        const Replica *replica = &g_array_index(regions->replicas, Replica, i);
-        if (is_own(self, replica) && (replica->leader || !self->led_only) &&
-            !note_own_replica(self, replica, regions, error))
-            return false;
-    }
-    g_hash_table_remove_all(self->ceded);
-    for (size_t i = 0; i < regions->replicas->len; i++) {
-        const Replica *replica = &g_array_index(regions->replicas, Replica, i);
-        g_autofree char *place = place_of(replica);
-        if (!database_is_selected(selection, replica->database) || g_hash_table_contains(regions->places, place))
-            continue;
-        if (!self->led_only)
-            return fail(error, PIPE_ERROR_USAGE,
-                        "%s holds only part of the selected data: region %s of %s is on DataNode %s (%s:%s); drop "
-                        "--data-dir to read by query, or run a pipe on each DataNode with --regions led",
-                        self->node->path, replica->region, replica->database, replica->node_id, replica->host,
-                        replica->port);
-        g_hash_table_add(self->ceded, g_steal_pointer(&place));
-    }
-    return !self->led_only || check_leaders(self, regions->replicas, error);
-}
-
-/* The pipe of a region's former leader may have looked only after the change. */
-static bool confirm(Source *source, GError **error)
-{
-    const DataDirSource *self = (DataDirSource *)source;
-    if (g_hash_table_size(self->ceded) == 0)
-        return true;
-    g_autoptr(GArray) replicas = storage_replicas(self->server, selection_reaches_tables(self->store.selection), error);
-    for (size_t i = 0; replicas && i < replicas->len; i++) {
-        const Replica *replica = &g_array_index(replicas, Replica, i);
-        g_autofree char *place = place_of(replica);
-        if (is_own(self, replica) && replica->leader && g_hash_table_contains(self->ceded, place))
-            return fail(error, PIPE_ERROR_UNREACHABLE,
-                        "%s became the leader of region %s of %s during the run, and has not sent it: run again",
-                        self->node->path, replica->region, replica->database);
-    }
+    GArray *replicas = storage_replicas(self->server, selection_reaches_tables(self->store.selection), error);
+    if (!replicas)
+        advise(error, "list the regions", "");
     return replicas;
 }
 
-static bool flush(const DataDirSource *self, const Regions *regions, GError **error)
+static bool find_regions(DataDirSource *self, GError **error)
 {
-    if (!self->flushes || g_hash_table_size(regions->places) == 0)
+    g_autoptr(GArray) replicas = list_replicas(self, error);
+    if (!replicas)
+        return false;
+    /* Without the cluster's id, only the port shows that the directory is this server's. */
+    for (size_t i = 0; !server_facts(self->server)->cluster_id && i < replicas->len; i++) {
+        const Replica *replica = &g_array_index(replicas, Replica, i);
+        if (g_strcmp0(replica->node_id, self->node->node_id) == 0 && g_strcmp0(replica->port, self->node->port) != 0)
+            return refuse_directory(self, error);
+    }
+    return regions_choose(&self->regions, replicas, error);
+}
+
+static bool confirm(Source *source, GError **error)
+{
+    const DataDirSource *self = (DataDirSource *)source;
+    if (g_hash_table_size(self->regions.taken) + g_hash_table_size(self->regions.ceded) == 0)
+        return true;
+    g_autoptr(GArray) replicas = list_replicas(self, error);
+    return replicas && regions_check_taken(&self->regions, replicas, error) &&
+           regions_check_ceded(&self->regions, replicas, error);
+}
+
+/* Points that left with their region must not pass for deleted ones. */
+static bool data_dir_read(Source *source, const GPtrArray *devices, Receiver *receiver, GError **error)
+{
+    const DataDirSource *self = (DataDirSource *)source;
+    uint64_t files_before = self->store.snapshot_state;
+    if (!store_read(source, devices, receiver, error))
+        return false;
+    if (self->store.snapshot_state == files_before)
+        return true;
+    g_autoptr(GArray) replicas = list_replicas(self, error);
+    return replicas && regions_check_taken(&self->regions, replicas, error);
+}
+
+static bool flush(const DataDirSource *self, GError **error)
+{
+    const Regions *regions = &self->regions;
+    if (!self->flushes || g_hash_table_size(regions->taken) == 0)
         return true;
     const Selection *selection = self->store.selection;
     TimeRange range;
-    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, selection, regions->places, error);
+    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, selection, regions->taken, error);
     if (!partitions || !selection_range(selection, self->store.source.precision, &range, error))
         return false;
     g_autoptr(GPtrArray) open = sealing_list_open(partitions, range, error);
     if (!open)
         return false;
 
-    g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->tree_dbs, NULL);
-    if (!storage_flush(self->server, g_hash_table_size(regions->table_dbs) ? NULL : databases, error))
+    g_autofree const char **databases = (const char **)g_hash_table_get_keys_as_array(regions->tree_databases, NULL);
+    if (!storage_flush(self->server, regions->any_tables ? NULL : databases, error))
         return advise(error, "FLUSH", "add --sealed-only to leave out unflushed rows, ");
     return sealing_await(open, error);
 }
 
-static bool learn_ttls(DataDirSource *self, const Regions *regions, GError **error)
+static bool learn_ttls(DataDirSource *self, GError **error)
 {
     g_autoptr(Ttls) ttls = catalog_ttls(self->server, error);
     if (!ttls)
         return false;
-    if (selection_reaches_tree(self->store.selection) && !ttls_are_complete(ttls))
+    const Selection *selection = self->store.selection;
+    if (selection_reaches_tree(selection) && !ttls_are_complete(ttls))
         return fail(error, PIPE_ERROR_DENIED,
                     "%s: the login may not see every TTL, so expired rows in the files cannot be told from the others; "
                     "grant it READ_SCHEMA on root.**, or drop --data-dir to read by query",
                     server_name(self->server));
-    const Selection *selection = self->store.selection;
-    if (g_hash_table_size(regions->table_dbs) > 0 && !tables_check_sight(self->server, selection, error))
+    if (self->regions.any_tables && !tables_check_sight(self->server, selection, error))
         return fail_within(error, "--data-dir must know the TTL of each table");
     if (!storage_add_table_ttls(self->server, selection, ttls, &self->has_tables, error))
         return advise(error, "know the TTL of each table", "");
@@ -254,12 +194,9 @@ static bool check_directory(const DataDirSource *self, GError **error)
 static bool data_dir_look(Source *source, GError **error)
 {
     DataDirSource *self = (DataDirSource *)source;
-    g_auto(Regions) regions = { .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                .tree_dbs = g_hash_table_new(g_str_hash, g_str_equal),
-                                .table_dbs = g_hash_table_new(g_str_hash, g_str_equal) };
-    if (!find_regions(self, &regions, error) || !learn_ttls(self, &regions, error) || !flush(self, &regions, error))
+    if (!find_regions(self, error) || !learn_ttls(self, error) || !flush(self, error))
         return false;
-    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, self->store.selection, regions.places, error);
+    g_autoptr(GPtrArray) partitions = partitions_list(&self->scope, self->store.selection, self->regions.taken, error);
     if (!partitions)
         return false;
     self->types_are_fresh = false;
@@ -276,7 +213,7 @@ static void data_dir_free(Source *source)
     store_clear(&self->store);
     ttls_free(self->ttls);
     g_clear_pointer(&self->types, g_hash_table_unref);
-    g_hash_table_unref(self->ceded);
+    regions_clear(&self->regions);
     data_node_free(self->node);
     server_free(self->server);
     g_free(self);
@@ -286,7 +223,7 @@ static const SourceOps data_dir_ops = {
     .look = data_dir_look,
     .next_period = store_next_period,
     .survey = store_survey,
-    .read = store_read,
+    .read = data_dir_read,
     .free = data_dir_free,
     .first_alive = first_alive,
     .stamp_period = stamp_period,
@@ -309,13 +246,28 @@ static DataNode *open_node(const char *data_dir, GError **error)
     return data_node_open(path, error);
 }
 
-static void adopt_facts(DataDirSource *self, const ServerFacts *facts)
+static void settle_partitioning(DataDirSource *self, const ServerFacts *facts)
 {
-    source_adopt_server(&self->store.source, facts);
     if (!facts->partitioning_assumed)
         self->node->partitioning = facts->partitioning;
     else if (self->node->partitioning.interval)
         self->store.source.partitioning = self->node->partitioning;
+}
+
+/* Neighbouring partitions of a series may have different leaders, and each pipe would take its part for the whole. */
+static bool check_intervals(const Source *source, const Selection *selection, GError **error)
+{
+    Partitioning grid, partitions = source->partitioning;
+    if (!selection->intervals.length)
+        return true;
+    if (!intervals_resolve(&selection->intervals, selection->zone, source->precision, &grid, error))
+        return false;
+    return (partitions.interval % grid.interval == 0 &&
+            partition_of(grid, partitions.origin).first == partitions.origin) ||
+           fail(error, PIPE_ERROR_USAGE,
+                "with --regions led no interval may cross a border of the time partitions of %s, since another "
+                "DataNode may have its other part: choose another --interval or --interval-origin, or read by query",
+                source->name);
 }
 
 Source *data_dir_source_open(const Address *address, const SourceOptions *options, GError **error)
@@ -324,8 +276,6 @@ Source *data_dir_source_open(const Address *address, const SourceOptions *option
     store_init(&self->store, &data_dir_ops, address->text, options);
     g_autoptr(Source) source = &self->store.source;
     self->store.update_types = update_types;
-    self->led_only = options->led_only;
-    self->ceded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->flushes = !options->sealed_only;
     self->node = open_node(options->data_dir, error);
     self->server = self->node ? server_open(address, &options->connect, error) : NULL;
@@ -333,12 +283,12 @@ Source *data_dir_source_open(const Address *address, const SourceOptions *option
         return NULL;
 
     const ServerFacts *facts = server_facts(self->server);
-    if (options->precision && options->precision != facts->precision) {
-        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the times of %s are in %s, but --precision has %s",
-                    source->name, precision_name(facts->precision), precision_name(options->precision));
+    if (!source_adopt_server(source, facts, options->precision, error))
         return NULL;
-    }
+    settle_partitioning(self, facts);
+    if (options->led_only && !check_intervals(source, options->selection, error))
+        return NULL;
     self->scope = (NodeScope){ .node = self->node, .live = true, .sealed_only = true };
-    adopt_facts(self, facts);
+    regions_init(&self->regions, self->node, options->selection, options->led_only);
     return g_steal_pointer(&source);
 }

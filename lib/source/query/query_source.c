@@ -274,13 +274,8 @@ Source *query_source_open(const Address *address, const SourceOptions *options, 
     self->following = options->following;
     self->asker.rough = options->one_pass;
     self->asker.server = server_open(address, &options->connect, error);
-    if (!self->asker.server)
+    if (!self->asker.server ||
+        !source_adopt_server(source, server_facts(self->asker.server), options->precision, error))
         return NULL;
-    source_adopt_server(source, server_facts(self->asker.server));
-    if (options->precision && options->precision != source->precision) {
-        g_set_error(error, PIPE_ERROR, PIPE_ERROR_USAGE, "the times of %s are in %s, but --precision has %s",
-                    source->name, precision_name(source->precision), precision_name(options->precision));
-        return NULL;
-    }
     return g_steal_pointer(&source);
 }
