@@ -1,9 +1,11 @@
 /* What a listener makes of the requests in its spool. */
 #include "base/limits.h"
+#include "base/notice.h"
 #include "base/string_map.h"
 #include "listen_rig.h"
 #include "model/relay_reach.h"
 #include "model/rename.h"
+#include "naive.h"
 #include "stored.h"
 
 #define ROOMY (16 * MIB)
@@ -57,6 +59,30 @@ static void test_table_tablet(void)
     push(&rig, RELAY_PLAN, plan_of(859, "db", "t", NULL));
     assert_drains(&rig, "t/a v INT32 4=3 9=4\nt/\\N v INT32 3=2\nrelayed drop of table other.t\n"
                         "delete t/\\N.v 3..3\ndelete t/a.v 4..9\nrelayed drop of table db.t\n");
+}
+
+static void refuse_notice(G_GNUC_UNUSED NoticeKind kind, const char *message)
+{
+    g_assert_cmpstr(message, ==, NULL);
+}
+
+static void test_table_file(void)
+{
+    g_autoptr(Device) device = device_new_table("db", "t", 1, (const char *[]){ "id" }, (const char *[]){ "a" });
+    g_autoptr(Rows) rows = rows_new(device, true);
+    *vector_grow(rows_add_column(rows, "v", TYPE_INT64), 1) = 7;
+    g_array_append_vals(rows->times, &(int64_t){ 5 }, 1);
+    g_autoptr(GByteArray) file = tsfile_of(points_of_rows(rows));
+    GByteArray *seal = g_byte_array_new();
+    pipe_seal("a.tsfile", file->len, "db", seal);
+
+    g_auto(Rig) rig = { 0 };
+    rig_open(&rig, ROOMY);
+    notice_set_handler(refuse_notice);
+    push(&rig, REQUEST_PIECE, piece_of("a.tsfile", 0, bytes_of_array(file)));
+    push(&rig, REQUEST_SEAL_WITH_PARAMETERS, seal);
+    assert_drains(&rig, "t/a v INT64 5=7\n");
+    notice_set_handler(NULL);
 }
 
 static void test_deletes_and_drops(void)
@@ -193,6 +219,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/feed/a table's tablet, and its drop", test_table_tablet);
+    g_test_add_func("/feed/a table's file passes without a warning", test_table_file);
     g_test_add_func("/feed/deletes and drops reach only what was sent", test_deletes_and_drops);
     g_test_add_func("/feed/a drop at one sender spares what another sent", test_senders_apart);
     g_test_add_func("/feed/points wait for their series, and series for their database", test_dependency_order);

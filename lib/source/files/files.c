@@ -1,5 +1,6 @@
 #include "source/files.h"
 
+#include "base/notice.h"
 #include "base/strings.h"
 #include "source/files/folder.h"
 #include "source/files/inputs.h"
@@ -10,6 +11,7 @@ typedef struct {
     Store store;
     Inputs inputs;
     bool sealed_only;
+    bool told_of_attributes;
 } FilesSource;
 
 static bool add_files(Store *store, const GPtrArray *files, GError **error)
@@ -122,6 +124,20 @@ static bool files_look(Source *source, GError **error)
     return store_finish_look(&self->store, error);
 }
 
+/* Files do not show whether a table has attributes, so the first table is cause to warn. */
+static GPtrArray *files_survey(Source *source, TimeRange range, GError **error)
+{
+    FilesSource *self = (FilesSource *)source;
+    GPtrArray *devices = store_survey(source, range, error);
+    for (size_t i = 0; devices && !self->told_of_attributes && i < devices->len; i++) {
+        self->told_of_attributes = ((const DeviceSeries *)devices->pdata[i])->device->table != NULL;
+        if (self->told_of_attributes)
+            notice(NOTICE_WARNING,
+                   "%s: files hold no attribute values; only a running server gives those of its tables", source->name);
+    }
+    return devices;
+}
+
 static void files_free(Source *source)
 {
     FilesSource *self = (FilesSource *)source;
@@ -133,7 +149,7 @@ static void files_free(Source *source)
 static const SourceOps files_ops = {
     .look = files_look,
     .next_period = store_next_period,
-    .survey = store_survey,
+    .survey = files_survey,
     .read = store_read,
     .free = files_free,
     .stamp_period = store_stamp_period,

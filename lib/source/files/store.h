@@ -37,7 +37,6 @@ struct Store {
     GHashTable *told;            /* each fault's message, to the last look that met it */
     unsigned looks;              /* counted only when following */
     bool sized;
-    bool told_of_attributes;
 
     FilePool *pool;
     Snapshot *snapshot;

@@ -1,5 +1,4 @@
 /* What the indexes and mods tell of each series in a range. */
-#include "base/notice.h"
 #include "source/files/device_view.h"
 
 /* The points of a chunk in a range are decided by its file, its place there, and the deletions that touch them. */
@@ -101,18 +100,6 @@ static bool survey_device(Store *store, const DeviceView *view, const Device *de
     return true;
 }
 
-/* Nor do they show whether a table has any. */
-static void tell_of_attributes(Store *store, const GPtrArray *devices)
-{
-    for (size_t i = 0; !store->told_of_attributes && i < devices->len; i++) {
-        store->told_of_attributes = ((const DeviceSeries *)devices->pdata[i])->device->table != NULL;
-        if (store->told_of_attributes)
-            notice(NOTICE_WARNING,
-                   "%s: files hold no attribute values; only a running server gives those of its tables",
-                   store->source.name);
-    }
-}
-
 GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
 {
     Store *store = (Store *)self;
@@ -128,8 +115,6 @@ GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
         next = view.end_holding;
         store->retakes = 0;
     }
-    if (!store->update_types)
-        tell_of_attributes(store, devices);
     if (store->update_types && devices->len > 0 && !store->update_types(store, devices, error))
         return NULL;
     return g_steal_pointer(&devices);
