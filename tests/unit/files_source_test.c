@@ -206,6 +206,19 @@ static void test_precision_and_partitions(void)
     g_assert_error(error, PIPE_ERROR, PIPE_ERROR_USAGE);
 }
 
+static void test_several_data_folders(void)
+{
+    const char *folder = scratch_folder();
+    write_sealed(folder, "data/" SEQUENCE "1-1-0-0.tsfile", 1, 1, 1);
+    write_bytes(folder, "conf/iotdb-datanode.properties", bytes_of_string("dn_data_dirs = data/datanode/data,/b\r\n"));
+    g_autoptr(GError) error = NULL;
+    g_assert_null(open_path(folder, (SourceOptions){ 0 }, &error));
+    assert_matches(error->message, "*spread over data/datanode/data,/b (dn_data_dirs)*");
+
+    write_bytes(folder, "conf/iotdb-system.properties", bytes_of_string("# dn_data_dirs=a,b\n"));
+    assert_reads(folder, "root.db.d.v 1=1", NULL);
+}
+
 static void test_no_input(void)
 {
     const char *folder = scratch_folder();
@@ -321,6 +334,7 @@ int main(int argc, char **argv)
     g_test_add_func("/files/running-server", test_running_server);
     g_test_add_func("/files/compaction-during-read", test_compaction_during_read);
     g_test_add_func("/files/precision-and-partitions", test_precision_and_partitions);
+    g_test_add_func("/files/several-data-folders", test_several_data_folders);
     g_test_add_func("/files/no-input", test_no_input);
     g_test_add_func("/files/internal-databases-stay-shut", test_internal_databases_stay_shut);
     g_test_add_func("/files/following", test_following);

@@ -75,14 +75,12 @@ static void supersede(gpointer path, gpointer there G_GNUC_UNUSED, gpointer supe
 /* Sources are removed only once every target is whole, mods included; until then the sources count. */
 static bool resolve(Sides *sides, const char *path, GPtrArray *faults, GError **error)
 {
-    g_autoptr(GBytes) contents = file_read_whole(path, error);
-    if (!contents)
+    g_auto(GStrv) lines = file_read_lines(path, error);
+    if (!lines)
         return false;
     g_auto(Log) log = { 0 };
     for (Role role = 0; role < ROLE_COUNT; role++)
         log.files[role] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *text = g_strndup((const char *)bytes_of(contents).data, bytes_of(contents).size);
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     for (char **line = lines; *line; line++)
         read_line(sides, *line, &log);
 

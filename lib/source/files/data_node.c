@@ -9,6 +9,10 @@
 /* SIDE/DATABASE/REGION/PARTITION/NAME */
 #define TSFILE_DEPTH 5
 
+/* From a DataNode's directory in its usual place. Early 1.x servers have the second. */
+#define SETTINGS "../../conf/iotdb-system.properties"
+#define OLD_SETTINGS "../../conf/iotdb-datanode.properties"
+
 static bool exists(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -52,11 +56,9 @@ static bool read_properties(const char *folder, const char *name, GHashTable *pr
     if (!exists(folder, name))
         return true;
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GBytes) contents = file_read_whole(path, error);
-    if (!contents)
+    g_auto(GStrv) lines = file_read_lines(path, error);
+    if (!lines)
         return false;
-    g_autofree char *text = g_strndup((const char *)bytes_of(contents).data, bytes_of(contents).size);
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         char *equals = strchr(*line, '=');
         if (equals)
@@ -163,7 +165,7 @@ bool data_node_check_one_folder(const DataNode *node, GError **error)
 {
     g_autoptr(GHashTable) settings = properties_new();
     if (g_str_has_suffix(node->path, "/data/datanode"))
-        read_properties(node->path, "../../conf/iotdb-system.properties", settings, NULL);
+        read_properties(node->path, exists(node->path, SETTINGS) ? SETTINGS : OLD_SETTINGS, settings, NULL);
     const char *configured = g_hash_table_lookup(settings, "dn_data_dirs");
     if (configured && strpbrk(configured, ",;"))
         return refuse_folders(node, configured, error);

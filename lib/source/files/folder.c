@@ -38,6 +38,17 @@ GBytes *file_read_whole(const char *path, GError **error)
     return NULL;
 }
 
+GStrv file_read_lines(const char *path, GError **error)
+{
+    g_autoptr(GBytes) contents = file_read_whole(path, error);
+    if (!contents)
+        return NULL;
+    gsize size;
+    const char *data = g_bytes_get_data(contents, &size);
+    g_autofree char *text = g_strndup(size ? data : "", size);
+    return g_strsplit(text, "\n", -1);
+}
+
 bool name_is_number(const char *name)
 {
     return g_ascii_string_to_signed(name, 10, INT64_MIN, INT64_MAX, NULL, NULL);

@@ -10,6 +10,7 @@ GHashTable *folder_names(const char *path, GError **error);
 GHashTable *folder_names_if_any(const char *path, GError **error);
 
 GBytes *file_read_whole(const char *path, GError **error);
+GStrv file_read_lines(const char *path, GError **error);
 
 bool name_is_number(const char *name);
 
