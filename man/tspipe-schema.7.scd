@@ -189,8 +189,9 @@ part of any scope.
 A server prints a series' tags and attributes unescaped, so the one value
 _1","b":"2_ of the key _a_ looks just like two. Tags are confirmed with further
 queries, and arrive exactly. No query asks about attributes. They are read in the
-plain way if the server would print that reading just so, and a warning names
-the first twenty series that have another, as does each with several attributes.
+plain way if the server would print that reading just so. If it leaves a quote in
+a value and is not the only one, a warning names the first twenty such series.
+The value above leaves none: it arrives as two attributes, without a warning.
 
 A grant on a table named \* is listed like one on its database, and is taken for
 that.

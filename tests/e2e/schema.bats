@@ -166,11 +166,13 @@ CREATE TIMESERIES root.db.d.two INT32 TAGS(k='a', b='c', json='{"x":"y","z":""}'
 CREATE TIMESERIES root.db.d.odd INT32 ATTRIBUTES(json='{"x":"y","z":""}')
 CREATE TIMESERIES root.db.d.unordered INT32 ATTRIBUTES(k='a","b":"c')
 CREATE TIMESERIES root.db.d.many INT32 ATTRIBUTES(unit=kPa, description=inlet, owner=north, b=1, '水'=2)
+CREATE TIMESERIES root.db.d.quoted INT32 ATTRIBUTES(json='{"x":"y"}')
 CREATE TIMESERIES root.db.d.lossy WITH DATATYPE=INT32, 'deadband'='sdt', 'compdev'='2'
 SQL
     exits 0 "pipe-extract $EDGE_URL --inclusion schema | pipe-send $CLOUD_URL"
     says 'attributes of series root.db.d.odd are not' 'attributes of series root.db.d.unordered are not' \
-        'attributes of root.db.d.many are carried as the server prints them' 'deadband of series root.db.d.lossy'
+        'attributes of root.db.d.quoted are carried as the server prints them' 'deadband of series root.db.d.lossy'
+    equal "$(wc -l <stderr)" 4
     local condition questions=('SHOW TIMESERIES root.db.d.many')
     for condition in "(k) = 'a\",\"b\":\"c'" "(b) = 'c'" "('a\":\"b\",\"c') = 'd'" "(a) = 'b'" "('x\":\"y') = 'z'" \
         "('q\"') = ''" "(json) = '{\"x\":\"y\",\"z\":\"\"}'"; do

@@ -24,7 +24,7 @@ struct Labels {
     const Look *look;
     GHashTable *keys;     /* to their KeyUse */
     GHashTable *tagged;   /* from a fresh series' path to its Tagged */
-    GPtrArray *ambiguous; /* the paths of those whose attributes have other readings */
+    GPtrArray *ambiguous; /* the paths of those whose attributes hold quotes, and have other readings */
 };
 
 static void tagged_free(gpointer tagged)
@@ -55,6 +55,16 @@ static void tell_unreadable(const Labels *labels, const char *what, const Change
               series->path);
 }
 
+static bool any_holds_quote(GStrv texts)
+{
+    for (; *texts; texts++)
+        if (strchr(*texts, '"'))
+            return true;
+    return false;
+}
+
+/* Any list of several could also be one value that spells out the rest, separators and all. That is cause to warn only
+ * where a quote is left over, as one is of any JSON or quoted phrase. */
 static void take_attributes(Labels *labels, const char *shown, Change *series)
 {
     series->attributes = tags_sole_reading(shown);
@@ -66,8 +76,9 @@ static void take_attributes(Labels *labels, const char *shown, Change *series)
         tell_unreadable(labels, "attributes", series);
         return;
     }
+    if (any_holds_quote(pairs))
+        g_ptr_array_add(labels->ambiguous, series->path);
     series->attributes = g_steal_pointer(&pairs);
-    g_ptr_array_add(labels->ambiguous, series->path);
 }
 
 static void take_tags(Labels *labels, const char *shown, Change *series)
