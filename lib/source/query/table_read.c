@@ -29,21 +29,24 @@ typedef struct {
     uint64_t *counter;
 } Delivery;
 
-static TimeRange wanted_of(const DeviceSeries *entry, const char *name)
+/* Searches backwards from `*hint`, which makes it cheap for names that are asked for last to first. */
+static TimeRange wanted_of(const DeviceSeries *entry, const char *name, size_t *hint)
 {
-    for (size_t i = 0; i < entry->series->len; i++)
-        if (g_str_equal(series_at(entry, i)->name, name))
-            return series_at(entry, i)->wanted;
+    for (size_t left = entry->series->len; left > 0; left--) {
+        *hint = (*hint ? *hint : entry->series->len) - 1;
+        if (g_str_equal(series_at(entry, *hint)->name, name))
+            return series_at(entry, *hint)->wanted;
+    }
     return TIME_RANGE_EMPTY;
 }
 
 /* Leaves only the wanted values. Sets `filled` for each row that still has one. */
 static void keep_wanted(Rows *rows, const DeviceSeries *entry, uint8_t *filled)
 {
-    size_t count = rows_count(rows);
+    size_t count = rows_count(rows), hint = 0;
     for (guint c = rows->columns->len; c-- > 0;) {
         Vector *values = &rows_column(rows, c)->values;
-        TimeRange wanted = wanted_of(entry, rows_column(rows, c)->name);
+        TimeRange wanted = wanted_of(entry, rows_column(rows, c)->name, &hint);
         size_t start = times_first_from(rows_times(rows), count, wanted.first);
         size_t end = times_first_after(rows_times(rows), count, wanted.last);
         if (start >= end || vector_count_present(values, start, end - start) == 0) {

@@ -6,6 +6,7 @@
 typedef struct {
     const DeviceSeries *entry;
     Series *series;
+    const TableColumn *field;
     size_t place; /* of its first aggregate among those of the statement */
 } Asked;
 
@@ -45,7 +46,7 @@ static void answer(const Question *question, const TableItem *item, const Vector
     const Asked *first = item->data;
     for (const Asked *subject = first; subject < question->end && subject->entry == first->entry; subject++) {
         Series *series = subject->series;
-        size_t count = aggregates_of(table_find_field(question->share->table, series->name));
+        size_t count = aggregates_of(subject->field);
         Cell answers[AGGREGATES] = { 0 };
         for (size_t i = 0; columns && i < count; i++)
             answers[i] = columns[subject->place + i].cells[row];
@@ -86,10 +87,9 @@ static size_t choose_columns(const Change *table, Asked *subjects, size_t count,
     for (Asked *subject = subjects; subject < subjects + count; subject++) {
         gpointer place;
         if (!g_hash_table_lookup_extended(places, subject->series->name, NULL, &place)) {
-            const TableColumn *field = table_find_field(table, subject->series->name);
             g_hash_table_insert(places, subject->series->name, place = GSIZE_TO_POINTER(width));
-            append_aggregates(columns, table, field);
-            width += aggregates_of(field);
+            append_aggregates(columns, table, subject->field);
+            width += aggregates_of(subject->field);
         }
         subject->place = GPOINTER_TO_SIZE(place);
     }
@@ -129,15 +129,26 @@ static int compare_subjects(gconstpointer a, gconstpointer b)
                                        : range_compare(left->series->wanted, right->series->wanted);
 }
 
+/* From a name to its TableColumn. `table` may be NULL. */
+static GHashTable *index_fields(const Change *table)
+{
+    GHashTable *fields = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; table && i < change_column_count(table); i++)
+        if (change_column(table, i)->role == COLUMN_FIELD)
+            g_hash_table_insert(fields, change_column(table, i)->name, (gpointer)change_column(table, i));
+    return fields;
+}
+
 bool summarize_table(const TableShare *share, GError **error)
 {
+    g_autoptr(GHashTable) fields = index_fields(share->table);
     g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(Asked));
     for (size_t d = 0; d < share->devices->len; d++) {
         const DeviceSeries *entry = share->devices->pdata[d];
         bool exists = share->table && table_can_hold(share->table, entry->device);
         for (size_t i = 0; i < entry->series->len; i++) {
-            Asked subject = { entry, series_at(entry, i), 0 };
-            const TableColumn *field = exists ? table_find_field(share->table, subject.series->name) : NULL;
+            const TableColumn *field = exists ? g_hash_table_lookup(fields, series_at(entry, i)->name) : NULL;
+            Asked subject = { entry, series_at(entry, i), field, 0 };
             if (!field) {
                 give_up(&subject, &subject + 1);
             } else if (range_is_empty(subject.series->wanted)) {

@@ -292,16 +292,25 @@ static bool is_strange(const Mirror *mirror, const DeviceSeries *entry, GPtrArra
     return sought->len > before;
 }
 
-/* The same for a device of the table model, whose table should be made with all its columns in their order. */
+/* Series mostly come in the order of the table's columns, so the one after `previous` is tried first. */
+static const TableColumn *find_column(const Change *table, const char *name, const TableColumn *previous)
+{
+    bool has_next = previous && previous != change_column(table, change_column_count(table) - 1);
+    return has_next && g_str_equal(previous[1].name, name) ? previous + 1 : table_columns_find(table->columns, name);
+}
+
+/* As is_strange(), for a device whose table should be made with all its columns in their order. */
 static void seek_columns(const Mirror *mirror, const DeviceSeries *entry, GPtrArray *sought)
 {
     const Device *device = entry->device;
     g_autofree char *name = table_describe(device->database, device->table);
     const Change *table = mirror->tables ? g_hash_table_lookup(mirror->tables, name) : NULL;
+    bool has_tags = table && table_count_columns(table, COLUMN_TAG) >= device->tag_count;
+    const TableColumn *column = NULL;
     for (size_t i = 0; i < entry->series->len; i++) {
         const Series *series = series_at(entry, i);
-        const TableColumn *column = table ? table_columns_find(table->columns, series->name) : NULL;
-        if (column && column->type == series->type && table_count_columns(table, COLUMN_TAG) >= device->tag_count)
+        column = has_tags ? find_column(table, series->name, column) : NULL;
+        if (column && column->type == series->type)
             continue;
         g_autofree char *key = g_strdup_printf("%s %s %u %zu", name, series->name, series->type, device->tag_count);
         if (!g_hash_table_contains(mirror->sought, key))
