@@ -44,7 +44,7 @@ Window window_doubtful(TimeRange times)
 void window_write(const Window *window, GByteArray *value)
 {
     const Digest *digest = &window->digest;
-    put_uvarint(value, (uint64_t)digest->times.last - (uint64_t)digest->times.first);
+    put_uvarint(value, range_span(digest->times));
     put_uvarint(value, digest->count);
     if (window->doubtful)
         return;

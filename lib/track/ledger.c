@@ -88,7 +88,7 @@ bool ledger_replace(Ledger *ledger, GBytes *series, const Window *old, const Win
 {
     /* Only a window that grows can be accounted for; after any other change the totals are added up again. */
     Remembered *remembered = g_hash_table_lookup(ledger->remembered, series);
-    if (remembered && old && !(new &&new->digest.count > old->digest.count))
+    if (remembered && old && (!new || old->digest.count >= new->digest.count))
         g_hash_table_remove(ledger->remembered, series);
     else
         for (size_t i = 0; remembered && i < MIN(remembered->added, REMEMBERED_RANGES); i++) {

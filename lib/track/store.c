@@ -3,10 +3,8 @@
 #include "base/io.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define APPLICATION_ID 0x54535043 /* "TSPC" */
 #define FORMAT_VERSION 1
@@ -34,13 +32,13 @@ static const char *const statements[SQL_COUNT] = {
     [SQL_SET_FACT] = "INSERT OR REPLACE INTO facts VALUES (?1, ?2)",
 };
 
-static const char schema[] = "BEGIN IMMEDIATE;"
-                             "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
-                             "CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;"
-                             "PRAGMA application_id = " G_STRINGIFY(
-                                 APPLICATION_ID) ";"
-                                                 "PRAGMA user_version = " G_STRINGIFY(FORMAT_VERSION) ";"
-                                                                                                      "COMMIT";
+#define PRAGMA(name, number) "PRAGMA " name " = " G_STRINGIFY(number) ";"
+#define SET_FORMAT PRAGMA("application_id", APPLICATION_ID) PRAGMA("user_version", FORMAT_VERSION)
+
+static const char schema[] =
+    "BEGIN IMMEDIATE;" SET_FORMAT "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;"
+    "COMMIT";
 
 struct TrackStore {
     sqlite3 *db;
@@ -61,14 +59,9 @@ bool track_store_check_file(const char *path, GError **error)
     if (!S_ISREG(file.st_mode))
         return fail_foreign(path, error);
 
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail(error, PIPE_ERROR_IO, "%s: %s", path, g_strerror(errno));
     uint8_t head[APPLICATION_ID_OFFSET + sizeof(uint32_t)] = { 0 };
     size_t size;
-    bool read = io_read(fd, path, head, sizeof head, &size, error);
-    close(fd);
-    return read &&
+    return io_read_file(path, head, sizeof head, &size, error) &&
            (size == 0 || load_be32(head + APPLICATION_ID_OFFSET) == APPLICATION_ID || fail_foreign(path, error));
 }
 

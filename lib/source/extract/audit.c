@@ -119,8 +119,7 @@ static int64_t slice_end(const Case *cases, size_t count, uint64_t allowance, do
     *share = points > (double)allowance ? (double)allowance / points : 1;
     if (*share > 0.99)
         return *share = 1, INT64_MAX;
-    return (int64_t)((uint64_t)times.first +
-                     (uint64_t)((double)((uint64_t)times.last - (uint64_t)times.first) * *share));
+    return (int64_t)((uint64_t)times.first + (uint64_t)((double)range_span(times) * *share));
 }
 
 typedef struct {

@@ -59,13 +59,6 @@ static SpanRequest request_for(const Reading *reading, const Part *part)
                           snapshot_file(reading->store->snapshot, part->file)->file->verify };
 }
 
-static int compare_ranges(TimeRange a, TimeRange b)
-{
-    if (a.first != b.first)
-        return a.first < b.first ? -1 : 1;
-    return (a.last > b.last) - (a.last < b.last);
-}
-
 /* Takes the next series, and of an aligned device as many more with the same wanted times as fit a page row. */
 static bool choose_group(Reading *reading, GError **error)
 {
@@ -74,7 +67,7 @@ static bool choose_group(Reading *reading, GError **error)
     uint64_t rows = 0, text_size = 0;
     size_t end = reading->group_start;
     for (; reading->entry->aligned && end < reading->wanted->len; end++) {
-        if (compare_ranges(wanted_at(reading, end)->wanted, wanted) != 0)
+        if (range_compare(wanted_at(reading, end)->wanted, wanted) != 0)
             break;
         uint64_t column_text_size = 0;
         size_t first, count = device_view_find(&reading->view, wanted_at(reading, end)->name, &first);
@@ -170,7 +163,7 @@ static void note_progress(const Reading *reading)
 
 static int compare_wanted(gconstpointer a, gconstpointer b)
 {
-    return compare_ranges((*(const Series *const *)a)->wanted, (*(const Series *const *)b)->wanted);
+    return range_compare((*(const Series *const *)a)->wanted, (*(const Series *const *)b)->wanted);
 }
 
 static bool read_device(Store *store, const DeviceSeries *entry, Receiver *receiver, GError **error)

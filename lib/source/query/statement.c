@@ -9,16 +9,12 @@ Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeR
     return (Term){ .entry = entry, .series = series, .range = range, .slot = apart ? index + 1 : 0 };
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_terms(gconstpointer a, gconstpointer b)
 {
     const Term *left = a, *right = b;
     if (left->slot != right->slot)
-        return COMPARE(left->slot, right->slot);
-    if (left->range.first != right->range.first)
-        return COMPARE(left->range.first, right->range.first);
-    return COMPARE(left->range.last, right->range.last);
+        return left->slot < right->slot ? -1 : 1;
+    return range_compare(left->range, right->range);
 }
 
 void terms_sort(GArray *terms)

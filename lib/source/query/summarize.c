@@ -106,8 +106,7 @@ bool summarize_series(const Asker *asker, const GPtrArray *devices, GError **err
     for (size_t start = 0, count; start < terms->len; start += count) {
         const Term *first = &g_array_index(terms, Term, start);
         for (count = 1; count < STATEMENT_SERIES && start + count < terms->len; count++)
-            if (first[count].slot != first->slot || first[count].range.first != first->range.first ||
-                first[count].range.last != first->range.last)
+            if (first[count].slot != first->slot || range_compare(first[count].range, first->range) != 0)
                 break;
         if (!server_run(asker->server, ask, &(Question){ asker, first, count }, error))
             return false;
