@@ -180,11 +180,6 @@ const char *connection_name(const Connection *connection)
     return connection->name;
 }
 
-const char *connection_endpoint(const Connection *connection)
-{
-    return connection->endpoint;
-}
-
 uint64_t connection_serial(const Connection *connection)
 {
     return connection->serial;

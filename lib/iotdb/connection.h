@@ -7,10 +7,6 @@
 /* What its errors start with: the server's name, and the node if there are several. */
 const char *connection_name(const Connection *connection);
 
-/* Names a node so that two names for it agree: its numeric address and port, with the machine's boot id in place of an
- * address of this machine. */
-const char *connection_endpoint(const Connection *connection);
-
 /* Differs for each connection that this process has made, so a caller can tell whether it has shaken hands on it. */
 uint64_t connection_serial(const Connection *connection);
 

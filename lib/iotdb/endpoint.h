@@ -11,7 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressInfo, freeaddrinfo)
 /* Every answer, IPv4 and IPv6. Errors are PIPE_ERROR_UNREACHABLE. */
 AddressInfo *endpoint_resolve(const Node *node, GError **error);
 
-/* As connection_endpoint() describes. */
+/* Names a node so that two names for it agree: its numeric address and port, with the machine's boot id in place of an
+ * address of this machine. */
 char *endpoint_name(const AddressInfo *answer);
 
 /* `known`, then the names of all nodes of `address` that resolve, each name once. */

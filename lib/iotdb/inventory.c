@@ -4,21 +4,19 @@
 #include "iotdb/show.h"
 #include "model/path.h"
 
-static char *enclose(const char *text, const char *quote, const char *doubled)
+static char *enclose(const char *text, char quote)
 {
-    GString *quoted = g_string_new(text);
-    g_string_replace(quoted, quote, doubled, 0);
-    return g_string_free(g_string_append(g_string_prepend(quoted, quote), quote), false);
+    return g_string_free(sql_append_quoted(g_string_new(NULL), text, quote), false);
 }
 
 char *sql_name(const char *name)
 {
-    return enclose(name, "`", "``");
+    return enclose(name, '`');
 }
 
 char *sql_string(const char *text)
 {
-    return enclose(text, "'", "''");
+    return enclose(text, '\'');
 }
 
 char *sql_rule(const char *rule)
@@ -51,8 +49,6 @@ static bool list(Listing *listing, const char *start, const char *name, const ch
     g_autofree char *quoted = name ? sql_name(name) : NULL, *sql = g_strconcat(start, quoted, NULL);
     return show_rows(listing->connection, sql, columns, visit, listing, error);
 }
-
-#define COLUMNS(...) ((const char *[]){ __VA_ARGS__, NULL })
 
 static bool note_path(char **fields, void *listing, G_GNUC_UNUSED GError **error)
 {

@@ -46,12 +46,9 @@ static bool load(SSL_CTX *context, const char *path, const char *password, GErro
 
 SSL_CTX *key_store_context_new(const char *path, const char *password, GError **error)
 {
-    g_autoptr(SSL_CTX) context = SSL_CTX_new(TLS_server_method());
-    if (!context) {
-        g_set_error(error, PIPE_ERROR, PIPE_ERROR_IO, "OpenSSL cannot be set up: check its configuration");
+    g_autoptr(SSL_CTX) context = tls_context_new(TLS_server_method(), error);
+    if (!context)
         return NULL;
-    }
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     if (!load(context, path, password, error)) {
         g_prefix_error(error, "key store ");
         return NULL;

@@ -4,7 +4,6 @@
 #include "iotdb/status.h"
 
 enum {
-    CODE_SEVERAL = 302,
     CODE_HANDSHAKE = 1802,
     CODE_HARMLESS_CONFLICT = 1809
 };
@@ -70,7 +69,7 @@ static bool mentions(const char *message, const char *const *phrases)
 
 static Verdict judge(int32_t code, const char *message, bool has_parts)
 {
-    if (code == STATUS_CODE_SUCCESS || code == STATUS_CODE_REDIRECT || (code == CODE_SEVERAL && has_parts))
+    if (code == STATUS_CODE_SUCCESS || code == STATUS_CODE_REDIRECT || (code == STATUS_CODE_MULTIPLE && has_parts))
         return VERDICT_DONE;
     if (code == CODE_HARMLESS_CONFLICT && g_str_has_prefix(message, "template is in use on"))
         return VERDICT_DONE;

@@ -67,6 +67,17 @@ static RpcExecuteReply *execute(Connection *connection, const char *sql, GError 
     return g_steal_pointer(&reply);
 }
 
+GString *sql_append_quoted(GString *sql, const char *text, char quote)
+{
+    g_string_append_c(sql, quote);
+    for (; *text; text++) {
+        if (*text == quote)
+            g_string_append_c(sql, quote);
+        g_string_append_c(sql, *text);
+    }
+    return g_string_append_c(sql, quote);
+}
+
 void statement_append_series(GString *sql, const Device *device, const char *measurement)
 {
     g_autofree char *path = device_series_name(device, measurement), *quoted = path_to_sql(path);

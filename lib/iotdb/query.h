@@ -1,4 +1,4 @@
-/* Statements and their results, in the tree dialect. Several queries may be open on one connection. */
+/* Statements and their results. Several queries may be open on one connection. */
 #pragma once
 
 #include "iotdb/server.h"
@@ -13,6 +13,9 @@ typedef struct {
     int64_t *times;  /* meaningless in a result without times */
     Vector *columns; /* in the order of the result's names, with their real types */
 } ResultBlock;
+
+/* Appends the text between quotes, and doubles those within it. Returns `sql`. */
+GString *sql_append_quoted(GString *sql, const char *text, char quote);
 
 /* Appends the series' path from below root, for a SELECT ... FROM root. */
 void statement_append_series(GString *sql, const Device *device, const char *measurement);

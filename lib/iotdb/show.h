@@ -6,6 +6,8 @@
 /* `fields` holds the chosen columns as text, NULL where null or absent. A visitor may change them in place. */
 typedef bool (*RowVisit)(char **fields, void *context, GError **error);
 
+#define COLUMNS(...) ((const char *[]){ __VA_ARGS__, NULL })
+
 /* `names` ends with NULL; the first must be in the result. "A|B" is a column that versions name differently. */
 bool show_rows(Connection *connection, const char *sql, const char *const *names, RowVisit visit, void *context,
                GError **error);

@@ -167,14 +167,21 @@ static bool add_file(X509_STORE *trusted, const char *path, const char *password
            (trust_add_store(trusted, (Bytes){ content, size }, password, error) || fail_within(error, "%s", path));
 }
 
+SSL_CTX *tls_context_new(const SSL_METHOD *method, GError **error)
+{
+    SSL_CTX *context = SSL_CTX_new(method);
+    if (context)
+        SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    else
+        g_set_error(error, PIPE_ERROR, PIPE_ERROR_IO, "OpenSSL cannot be set up: check its configuration");
+    return context;
+}
+
 SSL_CTX *trust_context_new(const char *path, const char *password, GError **error)
 {
-    g_autoptr(SSL_CTX) context = SSL_CTX_new(TLS_client_method());
-    if (!context) {
-        g_set_error(error, PIPE_ERROR, PIPE_ERROR_IO, "OpenSSL cannot be set up: check its configuration");
+    g_autoptr(SSL_CTX) context = tls_context_new(TLS_client_method(), error);
+    if (!context)
         return NULL;
-    }
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     /* As in Java, any certificate in the store is an anchor, self-signed or not. */
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);

@@ -8,6 +8,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL_CTX, SSL_CTX_free)
 
+/* For either end: TLS 1.2 or later. */
+SSL_CTX *tls_context_new(const SSL_METHOD *method, GError **error);
+
 /* A client context that verifies its peer by the store at `path`, or by the system's if that is NULL. */
 SSL_CTX *trust_context_new(const char *path, const char *password, GError **error);
 

@@ -94,9 +94,8 @@ typedef struct {
 static bool note_rule(char **fields, void *context, GError **error)
 {
     Reading *reading = context;
-    gint64 ms = INT64_MAX;
-    if (fields[1] && !g_str_equal(fields[1], "INF") &&
-        !g_ascii_string_to_signed(fields[1], 10, 0, INT64_MAX, &ms, NULL))
+    int64_t ms;
+    if (!show_parse_ttl(fields[1], &ms))
         return fail(error, PIPE_ERROR_DATA, "%s: the TTL of %s is not a number", reading->server, fields[0]);
     ttls_set(reading->ttls, fields[0], ms);
     return true;

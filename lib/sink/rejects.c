@@ -168,7 +168,7 @@ static bool append(Rejects *rejects, const Points *points, Precision precision, 
 static void warn(Rejects *rejects, const Points *points, const char *reason)
 {
     if (g_hash_table_size(rejects->warned) > MOST_WARNINGS ||
-        !g_hash_table_add(rejects->warned, device_series_name(points->device, points_column(points, 0)->name)))
+        !g_hash_table_add(rejects->warned, device_series_label(points->device, points_column(points, 0)->name)))
         return;
     if (g_hash_table_size(rejects->warned) <= MOST_WARNINGS)
         notice(NOTICE_WARNING, "%s; kept in %s", reason, rejects->path);

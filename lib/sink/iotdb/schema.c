@@ -1,6 +1,7 @@
 #include "sink/iotdb/schema.h"
 
 #include "iotdb/rights.h"
+#include "iotdb/show.h"
 #include "model/path.h"
 #include "sink/iotdb/known_tables.h"
 
@@ -127,27 +128,16 @@ static void note_listed(const CatalogSeries *series, void *context)
     schema->round_series++;
 }
 
-/* A login that may write but not look is left to the server's own checks. */
-static bool forgive_denial(GError *fault, GError **error)
-{
-    if (g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_DENIED)) {
-        g_error_free(fault);
-        return true;
-    }
-    g_propagate_error(error, fault);
-    return false;
-}
-
 static char *pattern_below(const char *path, const char *wildcard)
 {
     g_autofree char *sql = path_to_sql(path);
     return g_strconcat(sql, ".", wildcard, NULL);
 }
 
+/* A login that may write but not look is left to the server's own checks. */
 static bool list(Schema *schema, const char *pattern, GError **error)
 {
-    GError *fault = NULL;
-    return catalog_list_series(schema->server, pattern, note_listed, schema, &fault) || forgive_denial(fault, error);
+    return catalog_list_series(schema->server, pattern, note_listed, schema, error) || show_forgive_denial(error);
 }
 
 static bool explore_prefix(Schema *schema, const char *prefix, PrefixState *state, GError **error)
@@ -158,8 +148,7 @@ static bool explore_prefix(Schema *schema, const char *prefix, PrefixState *stat
 
     g_autofree char *pattern = pattern_below(prefix, "**");
     uint64_t count = 0;
-    GError *fault = NULL;
-    if (!catalog_count_series(schema->server, pattern, &count, &fault) && !forgive_denial(fault, error))
+    if (!catalog_count_series(schema->server, pattern, &count, error) && !show_forgive_denial(error))
         return false;
     *state = count > SERIES_PER_LISTING ? PREFIX_TOO_LARGE : PREFIX_LISTED;
     if (count > 0 && *state == PREFIX_LISTED && !list(schema, pattern, error))
