@@ -5,8 +5,6 @@
 #include "iotdb/table_sql.h"
 #include "model/selection.h"
 
-#define COLUMNS(...) ((const char *[]){ __VA_ARGS__, NULL })
-
 typedef struct {
     Connection *connection;
     GPtrArray *items, *others;
@@ -90,6 +88,14 @@ bool inventory_columns(Connection *tables, Change *table, GPtrArray *unknown, GE
     return show_rows(tables, g_string_append(sql, " DETAILS")->str,
                      COLUMNS("ColumnName", "DataType", "Category", "Status", "Comment"), note_column,
                      &(Listing){ tables, NULL, unknown, table, 0 }, error);
+}
+
+GHashTable *table_index_columns(const Change *table)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < change_column_count(table); i++)
+        g_hash_table_insert(index, change_column(table, i)->name, (gpointer)change_column(table, i));
+    return index;
 }
 
 /* --- Devices --- */

@@ -16,6 +16,9 @@ bool inventory_tables(Connection *tables, const char *database, GPtrArray *items
 /* Gives a table its columns. The names of those of an unknown type go to `unknown`, if that is not NULL. */
 bool inventory_columns(Connection *tables, Change *table, GPtrArray *unknown, GError **error);
 
+/* From the names of a table's columns to its TableColumns, while those stay as they are. */
+GHashTable *table_index_columns(const Change *table);
+
 /* Calls `visit` for each device of a table that `clause` picks, such as " LIMIT 1" or "". It takes the change over.
  * `exact` is false if a tag or an attribute was cut at a NUL. */
 typedef void (*DeviceVisit)(Change *device, bool exact, void *context);

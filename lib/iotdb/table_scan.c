@@ -189,6 +189,16 @@ static size_t count_alike(const Scanner *scanner)
     return count;
 }
 
+static bool has_fields(const Change *table, const Scanner *scanner)
+{
+    for (size_t c = 0; c < scanner->width; c++) {
+        const TableColumn *field = table_find_field(table, scanner->fields[c].name);
+        if (!field || field->type != scanner->fields[c].type)
+            return false;
+    }
+    return true;
+}
+
 /* Sets `changed` if the table now has other tags, which explains `fault`. It takes that over. */
 static bool explain(const Reading *reading, GError *fault, Change **changed, GError **error)
 {
@@ -201,7 +211,8 @@ static bool explain(const Reading *reading, GError *fault, Change **changed, GEr
         return false;
     if (now && !same_keys(table, now))
         return (*changed = g_steal_pointer(&now));
-    if (absent)
+    /* A drop that lands within a query fails it in words of any kind. */
+    if (absent || (theirs && cause->code == PIPE_ERROR_DATA && !(now && has_fields(now, reading->scanner))))
         return fail_changed(reading, error);
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;

@@ -31,17 +31,6 @@ bool server_run_tables(Server *server, ServerAttempt attempt, void *context, GEr
     return server_run(server, attempt_in_tables, &(Errand){ attempt, context }, error);
 }
 
-static void append_quoted(GString *sql, const char *text, char quote)
-{
-    g_string_append_c(sql, quote);
-    for (; *text; text++) {
-        if (*text == quote)
-            g_string_append_c(sql, quote);
-        g_string_append_c(sql, *text);
-    }
-    g_string_append_c(sql, quote);
-}
-
 bool server_has_early_tables(const Server *server)
 {
     return g_regex_match_simple("^2\\.0\\.[01]\\b", server_facts(server)->version, 0, 0);
@@ -49,7 +38,7 @@ bool server_has_early_tables(const Server *server)
 
 void sql_append_name(GString *sql, const char *name)
 {
-    append_quoted(sql, name, '"');
+    sql_append_quoted(sql, name, '"');
 }
 
 void sql_append_table(GString *sql, const char *database, const char *table)
@@ -62,9 +51,19 @@ void sql_append_table(GString *sql, const char *database, const char *table)
 void sql_append_text(GString *sql, const char *text)
 {
     if (text)
-        append_quoted(sql, text, '\'');
+        sql_append_quoted(sql, text, '\'');
     else
         g_string_append(sql, "NULL");
+}
+
+GString *statement_about(const char *start, const Change *change)
+{
+    GString *sql = g_string_new(start);
+    if (change->table)
+        sql_append_table(sql, change->database, change->table);
+    else
+        sql_append_name(sql, change->database);
+    return sql;
 }
 
 void sql_append_column(GString *sql, const TableColumn *column)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "iotdb/query.h"
-#include "model/table_column.h"
+#include "model/change.h"
 
 /* The table-dialect session beside a connection of server_run(), for query_open(), statement_run() and show_rows(). It
  * is opened on first use, and lives as long as `connection`. Only servers from version 2 on have one. */
@@ -18,6 +18,9 @@ bool server_has_early_tables(const Server *server);
 void sql_append_name(GString *sql, const char *name);
 void sql_append_table(GString *sql, const char *database, const char *table);
 void sql_append_text(GString *sql, const char *text);
+
+/* A statement that starts with `start` and the name of the change's table, or of its database without one. */
+GString *statement_about(const char *start, const Change *change);
 
 /* A column's definition, without its comment. */
 void sql_append_column(GString *sql, const TableColumn *column);

@@ -7,7 +7,7 @@
 
 struct HeldDeletions {
     Lanes *lanes;
-    GHashTable *by_device; /* from a key to a GPtrArray of Deletion */
+    GHashTable *by_device; /* from device_identity() to a GPtrArray of Deletion */
     uint64_t first_ticket;
     size_t bytes;
     int64_t added_at;
@@ -40,20 +40,24 @@ bool held_deletions_add(HeldDeletions *held, Deletion *deletion, uint64_t ticket
     }
     held->bytes += KIB + deletion->kept->len * sizeof(int64_t);
     held->added_at = g_get_monotonic_time();
-    GPtrArray *others = g_hash_table_lookup(held->by_device, deletion->device->key);
+    g_autofree char *identity = device_identity(deletion->device);
+    GPtrArray *others = g_hash_table_lookup(held->by_device, identity);
     if (others)
         g_ptr_array_add(others, g_ptr_array_steal_index(own, 0));
     else
-        g_hash_table_insert(held->by_device, g_strdup(deletion->device->key), g_steal_pointer(&own));
+        g_hash_table_insert(held->by_device, g_steal_pointer(&identity), g_steal_pointer(&own));
     return held->bytes < MOST_BYTES || held_deletions_release(held, NULL, error);
 }
 
 bool held_deletions_release(HeldDeletions *held, const Device *device, GError **error)
 {
+    if (g_hash_table_size(held->by_device) == 0)
+        return true;
     if (device) {
-        GPtrArray *deletions = g_hash_table_lookup(held->by_device, device->key);
+        g_autofree char *identity = device_identity(device);
+        GPtrArray *deletions = g_hash_table_lookup(held->by_device, identity);
         return !deletions || (lanes_add_deletions(held->lanes, deletions, held->first_ticket, error) &&
-                              g_hash_table_remove(held->by_device, device->key));
+                              g_hash_table_remove(held->by_device, identity));
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, held->by_device);

@@ -1,18 +1,20 @@
 #include "sink/iotdb/known_tables.h"
 
-#include "iotdb/show.h"
+#include "iotdb/connection.h"
 #include "iotdb/table_inventory.h"
 #include "iotdb/table_query.h"
 #include "sink/batch.h"
 
 #define KNOWN_MICROSECONDS (5 * G_TIME_SPAN_MINUTE)
+#define MAKING_ROUNDS 2
 
 typedef struct {
-    Change *table; /* without columns while the target lacks it */
+    Change *table;     /* without columns while the target lacks it */
+    GHashTable *index; /* of its columns */
     KnownDevice *columns;
-    bool view;
+    bool has_database, view;
     char *refusal;      /* why the server did not make what was last missing */
-    GHashTable *unmade; /* the columns that it would not add */
+    GHashTable *unmade; /* from a column that cannot be had to why, as words that follow its name */
     int64_t asked_at;
 } KnownTable;
 
@@ -25,6 +27,7 @@ static void known_table_free(gpointer data)
 {
     KnownTable *known = data;
     change_free(known->table);
+    g_clear_pointer(&known->index, g_hash_table_unref);
     known_device_free(known->columns);
     g_free(known->refusal);
     g_hash_table_unref(known->unmade);
@@ -89,32 +92,44 @@ static Points *points_as_stored(const Points *points, const char **twice)
 
 /* --- Asking --- */
 
-static bool attempt_look(Connection *connection, void *context, GError **error)
+static bool describe(Connection *connection, KnownTable *known, GError **error)
 {
-    KnownTable *known = context;
     Change *table = known->table;
     g_autoptr(GPtrArray) listed = change_list_new();
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(g_free), odd = g_ptr_array_new_with_free_func(g_free);
     g_clear_pointer(&table->columns, g_array_unref);
-    g_hash_table_remove_all(known->columns->series);
-    known->asked_at = g_get_monotonic_time();
-    if (!inventory_tables(connection, table->database, listed, views, error))
-        return table_forgive_absence(connection, error);
-
+    table->ttl_ms = TTL_FOR_EVER;
+    known->has_database = inventory_tables(connection, table->database, listed, views, error);
     known->view = g_ptr_array_find_with_equal_func(views, table->table, g_str_equal, NULL);
+    if (!known->has_database)
+        return false;
+
     for (size_t i = 0; i < listed->len; i++) {
         const Change *found = listed->pdata[i];
         if (!g_str_equal(found->table, table->table))
             continue;
-        table->ttl_ms = found->ttl_ms;
         if (!inventory_columns(connection, table, odd, error))
-            return table_forgive_absence(connection, error);
+            return false;
+        table->ttl_ms = found->ttl_ms;
     }
-    for (size_t i = 0; i < change_column_count(table); i++) {
-        const TableColumn *column = change_column(table, i);
+    for (size_t i = 0; i < odd->len; i++)
+        g_hash_table_insert(known->unmade, g_strdup(odd->pdata[i]), g_strdup("has an unknown type at the target"));
+    return true;
+}
+
+static bool attempt_look(Connection *connection, void *context, GError **error)
+{
+    KnownTable *known = context;
+    bool described = describe(connection, known, error) || table_forgive_absence(connection, error);
+    known->asked_at = g_get_monotonic_time();
+    g_clear_pointer(&known->index, g_hash_table_unref);
+    known->index = table_index_columns(known->table);
+    g_hash_table_remove_all(known->columns->series);
+    for (size_t i = 0; i < change_column_count(known->table); i++) {
+        const TableColumn *column = change_column(known->table, i);
         known_device_put(known->columns, column->name, (KnownSeries){ .kind = NAME_SERIES, .type = column->type });
     }
-    return true;
+    return described;
 }
 
 static KnownTable *look_up(KnownTables *tables, const Device *device, GError **error)
@@ -125,9 +140,9 @@ static KnownTable *look_up(KnownTables *tables, const Device *device, GError **e
         return known;
 
     known = g_new(KnownTable, 1);
-    *known = (KnownTable){ table_change_new(CHANGE_TABLE, device->database, device->table), known_device_new(),
-                           .unmade = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
-    known->table->ttl_ms = TTL_FOR_EVER;
+    *known =
+        (KnownTable){ table_change_new(CHANGE_TABLE, device->database, device->table), .columns = known_device_new(),
+                      .unmade = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
     if (!server_run_tables(tables->server, attempt_look, known, error)) {
         known_table_free(known);
         return NULL;
@@ -140,28 +155,47 @@ static KnownTable *look_up(KnownTables *tables, const Device *device, GError **e
 
 typedef struct {
     KnownTable *known;
-    const GArray *missing; /* of TableColumn */
+    const Points *points;
 } Making;
 
-static GString *statement_for(const char *start, const Change *table, const char *then)
+static void note_if_missing(GArray *missing, const KnownTable *known, char *name, ColumnRole role, DataType type)
 {
-    GString *sql = g_string_new(start);
-    sql_append_table(sql, table->database, table->table);
-    return g_string_append(sql, then);
+    g_assert(name);
+    if (!g_hash_table_contains(known->index, name) && !g_hash_table_contains(known->unmade, name) && *name &&
+        g_utf8_validate(name, -1, NULL))
+        table_columns_add(missing, (TableColumn){ .name = name, .role = role, .type = type });
 }
 
-/* Sets `refusal` instead of failing if the server will never do it. */
+/* The TableColumns that the points need, and that are still worth asking for. */
+static GArray *list_missing(const KnownTable *known, const Points *points)
+{
+    GArray *missing = table_columns_new();
+    if (known->view || (!known->table->columns && known->refusal))
+        return missing;
+    for (size_t i = 0; i < points->device->tag_count; i++)
+        note_if_missing(missing, known, points->device->tag_names[i], COLUMN_TAG, TYPE_STRING);
+    for (size_t c = 0; c < points->columns->len; c++) {
+        const Column *column = points_column(points, c);
+        note_if_missing(missing, known, column->name, COLUMN_FIELD, column->type);
+    }
+    return missing;
+}
+
+static bool lacks_any(const KnownTable *known, const Points *points)
+{
+    g_autoptr(GArray) missing = list_missing(known, points);
+    return missing->len > 0;
+}
+
+/* Sets `refusal` instead of failing if the server will never do it. A drop in between is left to the next look. */
 static bool make(Connection *connection, const GString *sql, char **refusal, GError **error)
 {
-    g_autoptr(GError) fault = NULL;
-    if (statement_run(connection, sql->str, &fault))
+    if (statement_run(connection, sql->str, error) || table_forgive_absence(connection, error))
         return true;
-    if (fault->code != PIPE_ERROR_DATA) {
-        g_propagate_error(error, g_steal_pointer(&fault));
+    if ((*error)->code != PIPE_ERROR_DATA)
         return false;
-    }
-    g_free(*refusal);
-    *refusal = g_strdup(fault->message);
+    *refusal = g_strdup((*error)->message);
+    g_clear_error(error);
     return true;
 }
 
@@ -170,64 +204,51 @@ static bool make_table(Connection *connection, KnownTable *known, const GArray *
 {
     g_autoptr(GString) database = g_string_new("CREATE DATABASE IF NOT EXISTS ");
     sql_append_name(database, known->table->database);
-    g_autoptr(GPtrArray) tables = change_list_new();
-    if (!inventory_tables(connection, known->table->database, tables, NULL, error) &&
-        !(table_forgive_absence(connection, error) && make(connection, database, &known->refusal, error)))
+    if (!known->has_database && !make(connection, database, &known->refusal, error))
         return false;
 
-    g_autoptr(GString) sql = statement_for("CREATE TABLE IF NOT EXISTS ", known->table, " (");
+    g_autoptr(GString) sql = g_string_append(statement_about("CREATE TABLE IF NOT EXISTS ", known->table), " (");
     for (size_t i = 0, start = sql->len; i < columns->len; i++) {
         const TableColumn *column = &g_array_index(columns, TableColumn, i);
         if (!g_str_equal(column->name, "time"))
             sql_append_column(g_string_append(sql, sql->len > start ? ", " : ""), column);
     }
-    return (known->refusal || make(connection, g_string_append_c(sql, ')'), &known->refusal, error)) &&
-           attempt_look(connection, known, error);
+    return known->refusal || make(connection, g_string_append_c(sql, ')'), &known->refusal, error);
 }
 
+static bool add_columns(Connection *connection, KnownTable *known, const GArray *columns, GError **error)
+{
+    for (size_t i = 0; i < columns->len; i++) {
+        const TableColumn *column = &g_array_index(columns, TableColumn, i);
+        g_autoptr(GString) sql = statement_about("ALTER TABLE ", known->table);
+        sql_append_column(g_string_append(sql, " ADD COLUMN IF NOT EXISTS "), column);
+        g_autofree char *refusal = NULL;
+        if (!make(connection, sql, &refusal, error))
+            return false;
+        if (refusal)
+            g_hash_table_insert(known->unmade, g_strdup(column->name),
+                                g_strconcat("could not be added by ", refusal, NULL));
+    }
+    return true;
+}
+
+/* The second round adds the columns to a table that someone else made first. */
 static bool attempt_making(Connection *connection, void *context, GError **error)
 {
     const Making *making = context;
     KnownTable *known = making->known;
-    if (!attempt_look(connection, known, error) ||
-        (!known->table->columns && !make_table(connection, known, making->missing, error)))
-        return false;
-
-    bool altered = false;
-    for (size_t i = 0; known->table->columns && i < making->missing->len; i++) {
-        const TableColumn *column = &g_array_index(making->missing, TableColumn, i);
-        if (table_columns_find(known->table->columns, column->name))
-            continue;
-        g_autoptr(GString) sql = statement_for("ALTER TABLE ", known->table, " ADD COLUMN IF NOT EXISTS ");
-        sql_append_column(sql, column);
-        char *refusal = NULL;
-        if (!make(connection, sql, &refusal, error))
+    for (unsigned round = 0; attempt_look(connection, known, error); round++) {
+        g_autoptr(GArray) missing = list_missing(known, making->points);
+        if (missing->len == 0)
+            return true;
+        if (round == MAKING_ROUNDS)
+            return fail(error, PIPE_ERROR_UNREACHABLE, "%s: %s.%s or its column %s is dropped as it is made",
+                        connection_name(connection), known->table->database, known->table->table,
+                        g_array_index(missing, TableColumn, 0).name);
+        if (!(known->table->columns ? add_columns : make_table)(connection, known, missing, error))
             return false;
-        if (refusal)
-            g_hash_table_insert(known->unmade, g_strdup(column->name), refusal);
-        altered = true;
     }
-    return !altered || attempt_look(connection, known, error);
-}
-
-static void note_if_missing(GArray *missing, const KnownTable *known, char *name, ColumnRole role, DataType type)
-{
-    g_assert(name);
-    if (*name && g_utf8_validate(name, -1, NULL) && !table_columns_find(known->table->columns, name) &&
-        !g_hash_table_contains(known->unmade, name))
-        table_columns_add(missing, (TableColumn){ .name = name, .role = role, .type = type });
-}
-
-static bool make_missing(KnownTables *tables, KnownTable *known, const Points *points, GError **error)
-{
-    g_autoptr(GArray) missing = table_columns_new();
-    for (size_t i = 0; i < points->device->tag_count; i++)
-        note_if_missing(missing, known, points->device->tag_names[i], COLUMN_TAG, TYPE_STRING);
-    for (size_t c = 0; c < points->columns->len; c++) {
-        const Column *column = points_column(points, c);
-        note_if_missing(missing, known, column->name, COLUMN_FIELD, column->type);
-    }
-    return missing->len == 0 || server_run_tables(tables->server, attempt_making, &(Making){ known, missing }, error);
+    return false;
 }
 
 /* --- Refusing --- */
@@ -235,12 +256,12 @@ static bool make_missing(KnownTables *tables, KnownTable *known, const Points *p
 /* Why the column cannot have that role, as words that follow its name; or NULL. */
 static char *find_role_clash(const KnownTable *known, const char *name, ColumnRole role)
 {
-    const TableColumn *theirs = table_columns_find(known->table->columns, name);
+    const TableColumn *theirs = g_hash_table_lookup(known->index, name);
     const char *unmade = g_hash_table_lookup(known->unmade, name);
     ColumnRole other = theirs ? theirs->role : !known->table->columns && g_str_equal(name, "time") ? COLUMN_TIME : role;
     if (other != role)
         return g_strdup_printf("is %s here and %s at the target", column_role_name(role), column_role_name(other));
-    return unmade ? g_strconcat("could not be added by ", unmade, NULL) : NULL;
+    return theirs ? NULL : g_strdup(unmade);
 }
 
 /* Why no point of the device can go, as words that follow a series' name; or NULL. */
@@ -299,8 +320,8 @@ Points *known_tables_fit(KnownTables *tables, const Points *points, Adaptation a
     KnownTable *known = clash ? NULL : look_up(tables, stored->device, error);
     if (!clash && !known)
         return NULL;
-    if (!clash && !(clash = find_device_clash(known, stored->device)) && makes) {
-        if (!make_missing(tables, known, stored, error))
+    if (!clash && !(clash = find_device_clash(known, stored->device)) && makes && lacks_any(known, stored)) {
+        if (!server_run_tables(tables->server, attempt_making, &(Making){ known, stored }, error))
             return NULL;
         clash = find_device_clash(known, stored->device);
     }
@@ -319,12 +340,8 @@ Points *known_tables_fit(KnownTables *tables, const Points *points, Adaptation a
     if (!fitted || !makes || fitted->columns->len == 0)
         return g_steal_pointer(&fitted);
 
-    Device *placed = known->table->columns ? device_in_table(known->table, fitted->device) : NULL;
-    if (!placed) {
-        g_set_error(error, PIPE_ERROR, PIPE_ERROR_UNREACHABLE, "%s: %s.%s was dropped as it was made",
-                    server_name(tables->server), known->table->database, known->table->table);
-        return NULL;
-    }
+    Device *placed = device_in_table(known->table, fitted->device);
+    g_assert(placed); /* each tag was made, or is a clash */
     device_unref(fitted->device);
     fitted->device = placed;
     return g_steal_pointer(&fitted);
@@ -336,6 +353,8 @@ bool known_tables_place(KnownTables *tables, Deletion *deletion, GError **error)
     const KnownTable *known = look_up(tables, stored, error);
     if (!known)
         return false;
+    if (known->view) /* nothing was ever sent there */
+        deletion->times = TIME_RANGE_EMPTY;
     Device *placed = device_in_table(known->table, stored);
     device_unref(deletion->device);
     deletion->device = placed ? placed : g_steal_pointer(&stored);

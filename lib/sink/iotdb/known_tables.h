@@ -12,5 +12,5 @@ void known_tables_forget(KnownTables *tables);
 Points *known_tables_fit(KnownTables *tables, const Points *points, Adaptation adaptation, bool makes, int64_t *ttl_ms,
                          GError **error);
 
-/* Gives a deletion the names, and the order of tags, that its points would have. */
+/* Gives a deletion the names, and the order of tags, that its points would have. In a view it gets no times. */
 bool known_tables_place(KnownTables *tables, Deletion *deletion, GError **error);

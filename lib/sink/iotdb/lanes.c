@@ -156,8 +156,10 @@ static void await_change(Lanes *lanes)
 
 static Lane *lane_of(const Lanes *lanes, const Device *device)
 {
+    /* Not by its key, which changes with the order of its table's tags. */
+    g_autofree char *identity = device_identity(device);
     /* The low bits of GLib's hash are alike for names that count up together, such as line1.pump1 and line2.pump2. */
-    return &lanes->each[XXH3_64bits(device->key, strlen(device->key)) % lanes->count];
+    return &lanes->each[XXH3_64bits(identity, strlen(identity)) % lanes->count];
 }
 
 /* Waits until the lane has a shipment that takes `size` bytes more, and `points` if there are any. */
@@ -225,8 +227,10 @@ bool lanes_poll(Lanes *lanes, uint64_t *pending, GError **error)
     *pending = UINT64_MAX;
     for (unsigned i = 0; i < lanes->count; i++) {
         const Lane *lane = &lanes->each[i];
-        if (lane->flying || lane->filling)
-            *pending = MIN(*pending, lane->flying ? lane->flying : lane->filling->first_ticket);
+        if (lane->flying)
+            *pending = MIN(*pending, lane->flying);
+        if (lane->filling) /* deletions that were held may be older than what is in flight */
+            *pending = MIN(*pending, lane->filling->first_ticket);
     }
     return check_sound(lanes, error);
 }

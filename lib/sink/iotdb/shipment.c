@@ -5,6 +5,7 @@
 
 /* Each delete costs a query, so even tiny ones must fill a shipment soon. */
 #define DELETION_WEIGHT 16384
+#define MOST_REFITS 3
 
 static GPtrArray *deletions_new(void)
 {
@@ -90,18 +91,26 @@ static bool pass_on(GError **fault, GError **error)
     return false;
 }
 
+/* Copies that share their pages. */
+static GPtrArray *part_of(const GPtrArray *file, guint start, guint end)
+{
+    GPtrArray *part = points_array_new();
+    for (guint i = start; i < end; i++) {
+        const Points *points = file->pdata[i];
+        g_ptr_array_add(part, points_of_columns(points, 0, points->columns->len));
+    }
+    return part;
+}
+
 static GPtrArray *half_of(const GPtrArray *file, bool second)
 {
-    GPtrArray *half = points_array_new();
     const Points *only = file->pdata[0];
     guint count = file->len > 1 ? file->len : only->columns->len;
     guint start = second ? count / 2 : 0, end = second ? count : count / 2;
-    if (file->len == 1)
-        g_ptr_array_add(half, points_of_columns(only, start, end - start));
-    for (guint i = start; file->len > 1 && i < end; i++) {
-        const Points *points = file->pdata[i];
-        g_ptr_array_add(half, points_of_columns(points, 0, points->columns->len));
-    }
+    if (file->len > 1)
+        return part_of(file, start, end);
+    GPtrArray *half = points_array_new();
+    g_ptr_array_add(half, points_of_columns(only, start, end - start));
     return half;
 }
 
@@ -137,6 +146,7 @@ static bool refuse(const Points *refused, const char *reason, void *target, GErr
 static GPtrArray *adapt_afresh(Courier *courier, const GPtrArray *file, GError **error)
 {
     Target *target = courier->target;
+    target->schema_stale = true;
     g_autoptr(Schema) schema = schema_new(courier->server);
     g_autoptr(Batch) batch = batch_new(server_facts(courier->server)->partitioning);
     for (guint i = 0; i < file->len; i++) {
@@ -155,31 +165,48 @@ static GPtrArray *adapt_afresh(Courier *courier, const GPtrArray *file, GError *
     return batch_take_files(batch, error);
 }
 
-static bool deliver_file(Courier *courier, const Siblings *siblings, GPtrArray *file, GError **error)
+static bool deliver_in_tree(Courier *courier, const Siblings *siblings, GPtrArray *file, GError **error)
 {
-    bool fits = true;
     courier->gained = 0;
-    if (((const Points *)file->pdata[0])->device->table
-            ? !table_file_prepare(courier->server, file, &fits, &courier->gained, error)
-            : !whole_rows_fill(courier->server, courier->ceilings, siblings, file, &courier->gained, error))
+    if (!whole_rows_fill(courier->server, courier->ceilings, siblings, file, &courier->gained, error))
         return false;
     g_autoptr(GError) fault = NULL;
-    if (fits && send_file(courier, file, &fault))
+    if (send_file(courier, file, &fault))
         return true;
-    if (fits && !courier->refused)
+    if (!courier->refused)
         return pass_on(&fault, error);
 
-    courier->target->schema_stale = true;
     g_autoptr(GPtrArray) files = adapt_afresh(courier, file, error);
-    for (guint i = 0; files && i < files->len; i++) {
-        bool fits_now = true;
-        if (!fits && !table_file_prepare(courier->server, files->pdata[i], &fits_now, &courier->gained, error))
-            return false;
-        if (!fits_now)
-            return fail(error, PIPE_ERROR_UNREACHABLE, "%s: its tables keep changing", courier->target->name);
+    for (guint i = 0; files && i < files->len; i++)
         if (!send_or_narrow(courier, files->pdata[i], error))
             return false;
-    }
+    return files != NULL;
+}
+
+/* Only a copy gains the target's values, so that none comes back with a column or a table that was dropped. */
+static bool send_in_tables(Courier *courier, const GPtrArray *file, bool narrows, GError **error)
+{
+    g_autoptr(GPtrArray) whole = part_of(file, 0, file->len);
+    courier->gained = 0;
+    courier->refused = false;
+    return table_file_prepare(courier->server, whole, &courier->gained, error) &&
+           (narrows ? send_or_narrow : send_file)(courier, whole, error);
+}
+
+static bool deliver_in_tables(Courier *courier, const GPtrArray *file, unsigned refits, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (send_in_tables(courier, file, refits > 0, &fault))
+        return true;
+    if (fault->code != PIPE_ERROR_NO_INPUT && !(courier->refused && refits == 0))
+        return pass_on(&fault, error);
+    if (refits == MOST_REFITS)
+        return fail(error, PIPE_ERROR_UNREACHABLE, "%s, again and again", fault->message);
+
+    g_autoptr(GPtrArray) files = adapt_afresh(courier, file, error);
+    for (guint i = 0; files && i < files->len; i++)
+        if (!deliver_in_tables(courier, files->pdata[i], refits + 1, error))
+            return false;
     return files != NULL;
 }
 
@@ -190,9 +217,12 @@ bool shipment_deliver(Shipment *shipment, Courier *courier, GError **error)
     if (!files || !courier_delete(courier, shipment->deletions_before, error))
         return false;
     for (guint i = 0; i < files->len; i++) {
-        if (!deliver_file(courier, shipment->siblings, files->pdata[i], error))
+        GPtrArray *file = files->pdata[i];
+        if (((const Points *)file->pdata[0])->device->table
+                ? !deliver_in_tables(courier, file, 0, error)
+                : !deliver_in_tree(courier, shipment->siblings, file, error))
             return false;
-        g_ptr_array_set_size(files->pdata[i], 0);
+        g_ptr_array_set_size(file, 0);
     }
     return courier_delete(courier, shipment->deletions_after, error);
 }

@@ -40,7 +40,8 @@ static void cluster_clear(gpointer data)
     g_array_unref(cluster->spared);
 }
 
-static void sort_out_column(Cluster *cluster, const Rows *rows, const RowsColumn *column)
+/* Sets `spared` for each row whose value stays. */
+static void sort_out_column(const Cluster *cluster, const Rows *rows, const RowsColumn *column, bool *spared)
 {
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(size_t));
     for (size_t d = 0; d < cluster->count; d++)
@@ -48,24 +49,31 @@ static void sort_out_column(Cluster *cluster, const Rows *rows, const RowsColumn
             g_array_append_val(own, d);
 
     for (size_t row = 0; row < rows_count(rows); row++) {
+        if (!column->values.present[row])
+            continue;
         int64_t time = rows_times(rows)[row];
-        GArray *fate = cluster->spared;
+        GArray *doomed = NULL;
         for (size_t i = 0; i < own->len; i++) {
             size_t d = g_array_index(own, size_t, i);
             if (range_holds(cluster->deletions[d]->times, time) && !times_hold(cluster->deletions[d]->kept, time))
-                fate = cluster->doomed->pdata[d];
+                doomed = cluster->doomed->pdata[d];
         }
-        if (column->values.present[row])
-            g_array_append_val(fate, time);
+        if (doomed)
+            g_array_append_val(doomed, time);
+        else
+            spared[row] = true;
     }
 }
 
 static bool sort_out(const TableItem *item, Rows *rows, G_GNUC_UNUSED void *context, G_GNUC_UNUSED GError **error)
 {
-    Cluster *cluster = item->data;
+    const Cluster *cluster = item->data;
+    g_autofree bool *spared = g_new0(bool, rows_count(rows));
     for (size_t c = 0; c < rows->columns->len; c++)
-        sort_out_column(cluster, rows, rows_column(rows, c));
-    times_normalize(cluster->spared);
+        sort_out_column(cluster, rows, rows_column(rows, c), spared);
+    for (size_t row = 0; row < rows_count(rows); row++)
+        if (spared[row])
+            g_array_append_vals(cluster->spared, &rows_times(rows)[row], 1);
     return true;
 }
 
@@ -90,7 +98,7 @@ static bool erase_by_statement(const Eraser *eraser, const Device *device, TimeR
     if (device->tag_count > 0)
         sql_append_device(g_string_append(sql, " AND "), device);
     Connection *tables = connection_tables(eraser->connection, error);
-    return tables && statement_run(tables, sql->str, error);
+    return tables && (statement_run(tables, sql->str, error) || table_forgive_absence(tables, error));
 }
 
 static bool erase_by_request(const Eraser *eraser, const Device *device, const char *field, TimeRange times,
@@ -129,6 +137,7 @@ static bool erase_values(Eraser *eraser, const Device *device, const Gaps *gaps,
 
 static bool erase_cluster(Eraser *eraser, const Cluster *cluster, bool seen, GError **error)
 {
+    times_normalize(cluster->spared); /* a wide table is read in several passes */
     g_autoptr(GArray) emptied = times_new();
     for (size_t d = 0; d < cluster->count; d++) {
         const GArray *doomed = cluster->doomed->pdata[d];

@@ -1,10 +1,14 @@
 #include "sink/iotdb/table_file.h"
 
+#include "iotdb/connection.h"
 #include "iotdb/show.h"
+#include "iotdb/table_inventory.h"
 #include "iotdb/table_scan.h"
 #include "sink/iotdb/whole_rows.h"
 
 #define LOT_CELLS 2000000
+
+/* --- Making rows whole --- */
 
 /* One page row that has gaps. */
 typedef struct {
@@ -16,19 +20,6 @@ typedef struct {
 static void patch_clear(gpointer patch)
 {
     rows_free(((Patch *)patch)->rows);
-}
-
-static bool fits_table(const Change *table, const Points *points)
-{
-    g_autoptr(Device) placed = device_in_table(table, points->device);
-    bool fits = placed && placed->tag_count >= points->device->tag_count;
-    for (size_t i = 0; fits && i < points->device->tag_count; i++)
-        fits = g_str_equal(placed->tag_names[i], points->device->tag_names[i]);
-    for (size_t c = 0; fits && c < points->columns->len; c++) {
-        const TableColumn *field = table_find_field(table, points_column(points, c)->name);
-        fits = field && field->type == points_column(points, c)->type;
-    }
-    return fits;
 }
 
 static Vector *ensure_column(Rows *rows, const RowsColumn *model)
@@ -128,45 +119,71 @@ static bool fill_table(Server *server, const Change *table, GPtrArray *file, uin
     return true;
 }
 
+/* --- Looking at the tables --- */
+
 typedef struct {
     const GPtrArray *file;
-    GHashTable *tables; /* by name */
-    bool fits;
+    GPtrArray *tables; /* those that it has points of, as they are now */
 } Inspection;
 
-static bool attempt_inspection(Connection *connection, void *context, GError **error)
+static bool fits_table(const Change *table, GHashTable *columns, const Points *points)
 {
-    Inspection *inspection = context;
-    inspection->fits = true;
-    for (size_t i = 0; inspection->fits && i < inspection->file->len; i++) {
-        const Points *points = inspection->file->pdata[i];
-        Change *table = g_hash_table_lookup(inspection->tables, points->device->table);
-        if (!table && !table_fetch(connection, points->device->database, points->device->table, &table, error))
+    g_autoptr(Device) placed = device_in_table(table, points->device);
+    bool fits = placed && placed->tag_count >= points->device->tag_count;
+    for (size_t i = 0; fits && i < points->device->tag_count; i++)
+        fits = g_str_equal(placed->tag_names[i], points->device->tag_names[i]);
+    for (size_t c = 0; fits && c < points->columns->len; c++) {
+        const TableColumn *theirs = g_hash_table_lookup(columns, points_column(points, c)->name);
+        fits = theirs && theirs->role == COLUMN_FIELD && theirs->type == points_column(points, c)->type;
+    }
+    return fits;
+}
+
+static bool takes_its_points(const Change *table, const GPtrArray *file)
+{
+    g_autoptr(GHashTable) columns = table_index_columns(table);
+    for (size_t i = 0; i < file->len; i++) {
+        const Points *points = file->pdata[i];
+        if (g_str_equal(points->device->table, table->table) && !fits_table(table, columns, points))
             return false;
-        if (table && !g_hash_table_contains(inspection->tables, table->table))
-            g_hash_table_insert(inspection->tables, table->table, table);
-        inspection->fits = table && fits_table(table, points);
     }
     return true;
 }
 
-bool table_file_prepare(Server *server, GPtrArray *file, bool *fits, uint64_t *gained, GError **error)
+static bool attempt_inspection(Connection *connection, void *context, GError **error)
 {
-    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)change_free);
-    Inspection inspection = { file, tables, false };
-    if (!server_run_tables(server, attempt_inspection, &inspection, error))
-        return false;
-    *fits = inspection.fits;
-
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tables);
-    for (gpointer table; *fits && g_hash_table_iter_next(&each, NULL, &table);) {
-        g_autoptr(GError) fault = NULL;
-        *fits = fill_table(server, table, file, gained, &fault);
-        if (fault && fault->code != PIPE_ERROR_NO_INPUT) {
-            g_propagate_error(error, g_steal_pointer(&fault));
+    const Inspection *inspection = context;
+    g_ptr_array_set_size(inspection->tables, 0);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < inspection->file->len; i++) {
+        const Device *device = ((const Points *)inspection->file->pdata[i])->device;
+        if (!g_hash_table_add(seen, device->table))
+            continue;
+        g_autoptr(Change) table = NULL;
+        if (!table_fetch(connection, device->database, device->table, &table, error))
             return false;
-        }
+        if (!table || !takes_its_points(table, inspection->file))
+            return fail(error, PIPE_ERROR_NO_INPUT, "%s: %s.%s was dropped or changed while points were on their way",
+                        connection_name(connection), device->database, device->table);
+        g_ptr_array_add(inspection->tables, g_steal_pointer(&table));
     }
     return true;
+}
+
+bool table_file_prepare(Server *server, GPtrArray *file, uint64_t *gained, GError **error)
+{
+    g_autoptr(GPtrArray) tables = change_list_new();
+    if (!server_run_tables(server, attempt_inspection, &(Inspection){ file, tables }, error))
+        return false;
+    for (size_t i = 0; i < tables->len; i++)
+        if (!fill_table(server, tables->pdata[i], file, gained, error))
+            return false;
+    return true;
+}
+
+bool table_file_confirm(Connection *connection, const GPtrArray *file, GError **error)
+{
+    g_autoptr(GPtrArray) found = change_list_new();
+    Connection *tables = connection_tables(connection, error);
+    return tables && attempt_inspection(tables, &(Inspection){ file, found }, error);
 }

@@ -14,8 +14,7 @@ struct ChangeQueue {
     uint64_t first_ticket;
     int64_t added_at;
     GError *failure;
-    GHashTable
-        *checked_drops; /* the names of the templates and tables that a check has seen dropped, or lose a column */
+    GHashTable *checked_drops; /* the templates and tables that a check has seen dropped, or lose a column */
 };
 
 ChangeQueue *change_queue_new(Courier *courier, Schema *schema)
@@ -102,12 +101,15 @@ static bool apply_run(Applier *applier, Run run, GError **error)
 bool change_queue_apply(ChangeQueue *queue, GError **error)
 {
     for (size_t done = 0; done < queue->changes->len && !queue->failure;) {
-        Run run = run_from(queue->changes, done);
-        if (run.changes[0]->relay)
-            relays_add(queue->relays, run.changes[0], queue->first_ticket, &queue->failure);
-        else
+        const Change *next = queue->changes->pdata[done];
+        if (next->relay) {
+            relays_add(queue->relays, next, queue->first_ticket, &queue->failure);
+            done++;
+        } else {
+            Run run = run_from(queue->changes, done);
             apply_run(&queue->applier, run, &queue->failure);
-        done += run.changes[0]->relay ? 1 : run.count;
+            done += run.count;
+        }
     }
     if (!queue->failure)
         relays_retry(queue->relays, false, &queue->failure);

@@ -46,30 +46,6 @@ static bool note_new_items(Applier *applier, const Relay *relay, GError **error)
 
 /* --- Dropping --- */
 
-/* In any field, or in just `column`. */
-static bool holds_points(const Shelf *shelf, const Change *table, const char *column, bool *holds, GError **error)
-{
-    g_autoptr(GString) sql = g_string_new(NULL);
-    for (size_t i = 0; i < change_column_count(table); i++) {
-        const TableColumn *each = change_column(table, i);
-        if (each->role == COLUMN_FIELD && (!column || g_str_equal(column, each->name))) {
-            sql_append_name(g_string_append(sql, sql->len ? ", count(" : "SELECT count("), each->name);
-            g_string_append_c(sql, ')');
-        }
-    }
-    *holds = false;
-    if (sql->len == 0)
-        return true;
-    sql_append_table(g_string_append(sql, " FROM "), table->database, table->table);
-    g_autoptr(Query) query = query_open(shelf->tables, sql->str, error);
-    const ResultBlock *block = NULL;
-    if (!query || !query_next(query, &block, error))
-        return false;
-    for (size_t i = 0; block && i < query_width(query); i++)
-        *holds |= block->columns[i].cells[0] > 0;
-    return true;
-}
-
 typedef struct {
     const Mods *named;
     GPtrArray *devices;
@@ -120,8 +96,9 @@ static bool find_obstacle(Shelf *shelf, const Relay *relay, const Change *item, 
     if (note < NOTE_MADE && (table || g_hash_table_contains(shelf->views, name)))
         *obstacle = "this pipe did not make the table";
     else if (table && relay->verb != VERB_ALTER &&
-             !(relay->verb == VERB_DROP ? holds_points(shelf, table, relay_subject(relay, 0)->member, &holds, error)
-                                        : devices_hold_points(shelf, table, relay, &holds, error)))
+             !(relay->verb == VERB_DROP
+                   ? shelf_holds_points(shelf, table, relay_subject(relay, 0)->member, &holds, error)
+                   : devices_hold_points(shelf, table, relay, &holds, error)))
         return false;
     if (holds)
         *obstacle = "there are points from elsewhere";

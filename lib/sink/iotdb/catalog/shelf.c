@@ -71,16 +71,6 @@ bool shelf_make_database(Shelf *shelf, const char *database, GError **error)
 
 /* --- Statements --- */
 
-GString *statement_about(const char *start, const Change *change)
-{
-    GString *sql = g_string_new(start);
-    if (change->table)
-        sql_append_table(sql, change->database, change->table);
-    else
-        sql_append_name(sql, change->database);
-    return sql;
-}
-
 bool shelf_run(const Shelf *shelf, const GString *sql, GError **error)
 {
     return statement_run(shelf->tables, sql->str, error) || fail_within(error, "%.200s", sql->str);
@@ -109,6 +99,29 @@ void statement_append_devices(GString *sql, const GPtrArray *devices)
 }
 
 /* --- Totals --- */
+
+bool shelf_holds_points(const Shelf *shelf, const Change *table, const char *column, bool *holds, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    for (size_t i = 0; i < change_column_count(table); i++) {
+        const TableColumn *each = change_column(table, i);
+        if (each->role == COLUMN_FIELD && (!column || g_str_equal(column, each->name))) {
+            sql_append_name(g_string_append(sql, sql->len ? ", count(" : "SELECT count("), each->name);
+            g_string_append_c(sql, ')');
+        }
+    }
+    *holds = false;
+    if (sql->len == 0)
+        return true;
+    sql_append_table(g_string_append(sql, " FROM "), table->database, table->table);
+    g_autoptr(Query) query = query_open(shelf->tables, sql->str, error);
+    const ResultBlock *block = NULL;
+    if (!query || !query_next(query, &block, error))
+        return false;
+    for (size_t i = 0; block && i < query_width(query); i++)
+        *holds |= block->columns[i].cells[0] > 0;
+    return true;
+}
 
 /* The first and the last time, then each column's share in the table's order. */
 static GString *totals_statement(const Change *table, const GPtrArray *devices)

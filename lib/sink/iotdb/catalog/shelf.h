@@ -28,8 +28,6 @@ bool shelf_make_database(Shelf *shelf, const char *database, GError **error);
 /* Makes the table, or what it lacks, and sets `found` to it; to NULL after a clash that does not end the run. */
 bool shelf_make_table(Shelf *shelf, const Change *table, Change **found, GError **error);
 
-/* A statement that starts with `start` and the name of the change's table, or of its database without one. */
-GString *statement_about(const char *start, const Change *change);
 bool shelf_run(const Shelf *shelf, const GString *sql, GError **error);
 
 /* The changes at the start of `run` that are about one table, and `most` devices at most. */
@@ -37,6 +35,9 @@ Run run_in_table(Run run, size_t most);
 
 /* Appends " WHERE " and a condition that just these devices of one table meet. */
 void statement_append_devices(GString *sql, const GPtrArray *devices);
+
+/* In any field of the table, or in just `column`. */
+bool shelf_holds_points(const Shelf *shelf, const Change *table, const char *column, bool *holds, GError **error);
 
 typedef struct {
     TimeRange times; /* of the rows, whichever fields they have */

@@ -145,19 +145,12 @@ static void note_device(Change *device, G_GNUC_UNUSED bool exact, void *any)
 static bool holds_values(const Shelf *shelf, const Change *table, const TableColumn *column, bool *holds,
                          GError **error)
 {
-    g_autoptr(GString) sql = g_string_new(column->role == COLUMN_FIELD ? "SELECT count(" : " WHERE ");
-    sql_append_name(sql, column->name);
-    if (column->role != COLUMN_FIELD)
-        return inventory_devices(shelf->tables, table, g_string_append(sql, " IS NOT NULL LIMIT 1")->str, note_device,
-                                 holds, error);
-
-    sql_append_table(g_string_append(sql, ") FROM "), table->database, table->table);
-    g_autoptr(Query) query = query_open(shelf->tables, sql->str, error);
-    const ResultBlock *block = NULL;
-    if (!query || !query_next(query, &block, error))
-        return false;
-    *holds |= block && block->columns[0].cells[0] > 0;
-    return true;
+    if (column->role == COLUMN_FIELD)
+        return shelf_holds_points(shelf, table, column->name, holds, error);
+    g_autoptr(GString) clause = g_string_new(" WHERE ");
+    sql_append_name(clause, column->name);
+    return inventory_devices(shelf->tables, table, g_string_append(clause, " IS NOT NULL LIMIT 1")->str, note_device,
+                             holds, error);
 }
 
 static bool drop_column(const Shelf *shelf, const Change *drop, Change *table, GError **error)
@@ -179,14 +172,14 @@ static bool drop_column(const Shelf *shelf, const Change *drop, Change *table, G
 /* A table without tags lists no device for its rows. */
 static bool drop_table(const Shelf *shelf, const Change *drop, const Change *table, GError **error)
 {
-    bool holds = false, tagless = table_count_columns(table, COLUMN_TAG) == 0;
     for (size_t i = 0; i < change_column_count(table); i++) {
         const TableColumn *column = change_column(table, i);
         if (column->role != COLUMN_TIME && !table_columns_find(drop->columns, column->name))
             return applier_tell(shelf->applier, drop, STAYS "the column %s from elsewhere", column->name);
-        if (tagless && column->role == COLUMN_FIELD && !holds_values(shelf, table, column, &holds, error))
-            return false;
     }
+    bool holds = false;
+    if (table_count_columns(table, COLUMN_TAG) == 0 && !shelf_holds_points(shelf, table, NULL, &holds, error))
+        return false;
     if (!inventory_devices(shelf->tables, table, " LIMIT 1", note_device, &holds, error))
         return false;
     if (holds)

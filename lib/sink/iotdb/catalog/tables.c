@@ -129,17 +129,20 @@ static bool set_comments(const Shelf *shelf, const Change *table, const Change *
     return set_comment(shelf, table, "", table->comment, old->comment, error);
 }
 
+/* It looks for a clash after the CREATE too, which leaves a table as it is if someone else made it first. */
 bool shelf_make_table(Shelf *shelf, const Change *table, Change **found, GError **error)
 {
     if (!shelf_find(shelf, table, found, error))
+        return false;
+    g_autofree char *name = change_describe(table);
+    if (!*found && !g_hash_table_contains(shelf->views, name) && !create(shelf, table, found, error))
         return false;
     char *clash = find_clash(shelf, table, *found);
     if (clash) {
         *found = NULL;
         return applier_clash(shelf->applier, clash, error);
     }
-    return (*found || create(shelf, table, found, error)) && add_columns(shelf, table, *found, error) &&
-           set_comments(shelf, table, *found, error);
+    return add_columns(shelf, table, *found, error) && set_comments(shelf, table, *found, error);
 }
 
 /* --- TTLs --- */
