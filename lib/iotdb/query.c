@@ -5,6 +5,8 @@
 #include "iotdb/session.h"
 #include "model/path.h"
 
+#include <inttypes.h>
+
 #define FETCH_BYTES MIB
 /* It covers a query's whole life, pauses included. Ten years overflow nothing that a server adds it to. */
 #define QUERY_TIMEOUT_MS (INT64_C(10) * 365 * 24 * 3600 * 1000)
@@ -88,6 +90,17 @@ bool query_may_name_end(const Server *server, TimeRange range)
 {
     uint64_t partitions = range_span(range) / (uint64_t)server_facts(server)->partitioning.interval;
     return range.last < INT64_MAX && (range.first == INT64_MIN || partitions <= MOST_PARTITIONS_BETWEEN_ENDS);
+}
+
+bool statement_append_range(GString *sql, const Server *server, TimeRange range)
+{
+    bool starts = range.first > INT64_MIN, ends = query_may_name_end(server, range);
+    g_string_append(sql, " FROM root");
+    if (starts)
+        g_string_append_printf(sql, " WHERE time >= %" PRId64, range.first);
+    if (ends)
+        g_string_append_printf(sql, " %s time <= %" PRId64, starts ? "AND" : "WHERE", range.last);
+    return ends || range.last == INT64_MAX;
 }
 
 bool statement_run(Connection *connection, const char *sql, GError **error)

@@ -23,6 +23,9 @@ void statement_append_series(GString *sql, const Device *device, const char *mea
 /* Whether a condition for the range should name its end. If not, the caller minds it. */
 bool query_may_name_end(const Server *server, TimeRange range);
 
+/* Appends FROM and WHERE. Returns false if it had to leave out the end of the range, which the caller then minds. */
+bool statement_append_range(GString *sql, const Server *server, TimeRange range);
+
 /* Runs a statement that has no result. */
 bool statement_run(Connection *connection, const char *sql, GError **error);
 

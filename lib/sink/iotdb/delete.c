@@ -1,36 +1,25 @@
 /* Deletes only what the target really has, since each delete leaves a record beside every file that it touches. */
-#include "iotdb/query.h"
-#include "model/path.h"
+#include "iotdb/show.h"
 #include "sink/iotdb/flush.h"
 #include "sink/iotdb/gaps.h"
-
-#include <inttypes.h>
 
 typedef struct {
     const GPtrArray *deletions;
     GHashTable *touched;
 } Erasure;
 
-static char *select_times(const Deletion *deletion)
+static bool ask_target(const Server *server, Connection *connection, Gaps *gaps, bool *visible, GError **error)
 {
-    g_autofree char *device = path_to_sql(deletion->device->name);
-    g_autofree char *measurement = path_to_sql(deletion->measurement);
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "SELECT %s FROM %s WHERE time <= %" PRId64, measurement, device, deletion->times.last);
-    if (deletion->times.first > INT64_MIN)
-        g_string_append_printf(sql, " AND time >= %" PRId64, deletion->times.first);
-    return g_string_free(sql, false);
-}
-
-static bool ask_target(Connection *connection, Gaps *gaps, bool *visible, GError **error)
-{
-    g_autofree char *sql = select_times(gaps->deletion);
-    g_autoptr(Query) query = query_open(connection, sql, error);
+    const Deletion *deletion = gaps->deletion;
+    g_autoptr(GString) sql = g_string_new("SELECT ");
+    statement_append_series(sql, deletion->device, deletion->measurement);
+    statement_append_range(sql, server, deletion->times);
+    g_autoptr(Query) query = query_open(connection, sql->str, error);
     if (!query)
         return false;
     *visible = query_width(query) > 0;
     for (const ResultBlock *block; query_next(query, &block, error);) {
-        if (!block)
+        if (!block || block->times[0] > deletion->times.last)
             return true;
         gaps_cover(gaps, block->times, block->rows);
     }
@@ -48,13 +37,10 @@ static bool send_delete(Courier *courier, Connection *connection, const char *se
 static bool apply(Courier *courier, Connection *connection, const Deletion *deletion, bool *changed, GError **error)
 {
     g_auto(Gaps) gaps = gaps_begin(deletion);
-    g_autoptr(GError) fault = NULL;
-    bool visible = true;
-    if (!ask_target(connection, &gaps, &visible, &fault) && !g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_DENIED)) {
-        g_propagate_error(error, g_steal_pointer(&fault));
+    bool visible = true, asked = ask_target(courier->server, connection, &gaps, &visible, error);
+    if (!asked && !show_forgive_denial(error))
         return false;
-    }
-    if (fault || !visible)
+    if (!asked || !visible)
         gaps_cover_all(&gaps);
 
     /* A query is as silent about a series that the login may not read as about one that does not exist. The right to

@@ -105,13 +105,6 @@ static Ceiling *ceiling_of(Ceilings *ceilings, const Device *device)
     return ceiling;
 }
 
-static void append_range(GString *sql, TimeRange range)
-{
-    g_string_append_printf(sql, " WHERE time <= %" PRId64, range.last);
-    if (range.first > INT64_MIN)
-        g_string_append_printf(sql, " AND time >= %" PRId64, range.first);
-}
-
 /* Asks for the newest time of one series, which widens `found`. */
 typedef struct {
     const Device *device;
@@ -120,9 +113,10 @@ typedef struct {
 } Probe;
 
 typedef struct {
+    const Server *server;
     const Probe *probes;
     size_t count;
-    const TimeRange *within; /* or NULL */
+    TimeRange within;
 } Probing;
 
 static bool attempt_probes(Connection *connection, void *context, GError **error)
@@ -133,9 +127,7 @@ static bool attempt_probes(Connection *connection, void *context, GError **error
         statement_append_series(g_string_append(sql, i ? "), max_time(" : "max_time("), probing->probes[i].device,
                                 probing->probes[i].name);
     }
-    g_string_append(sql, ") FROM root");
-    if (probing->within)
-        append_range(sql, *probing->within);
+    statement_append_range(g_string_append_c(sql, ')'), probing->server, probing->within);
 
     g_autoptr(Query) query = query_open(connection, sql->str, error);
     const ResultBlock *block = NULL;
@@ -151,10 +143,11 @@ static bool attempt_probes(Connection *connection, void *context, GError **error
     return true;
 }
 
-static bool run_probes(Server *server, const GArray *probes, const TimeRange *within, GError **error)
+static bool run_probes(Server *server, const GArray *probes, TimeRange within, GError **error)
 {
     for (size_t start = 0; start < probes->len; start += STATEMENT_SERIES) {
-        Probing probing = { &g_array_index(probes, Probe, start), MIN(STATEMENT_SERIES, probes->len - start), within };
+        Probing probing = { server, &g_array_index(probes, Probe, start), MIN(STATEMENT_SERIES, probes->len - start),
+                            within };
         if (!server_run(server, attempt_probes, &probing, error))
             return false;
     }
@@ -175,11 +168,12 @@ static bool learn_ceilings(Server *server, Ceilings *ceilings, const Siblings *s
         for (size_t c = 0; c < family->shape->columns->len; c++)
             g_array_append_vals(probes, &(Probe){ device, rows_column(family->shape, c)->name, &ceiling->rows }, 1);
     }
-    return run_probes(server, probes, NULL, error);
+    return run_probes(server, probes, TIME_RANGE_ALL, error);
 }
 
 /* Reads the target's values of one column into the gaps of `rows`. */
 typedef struct {
+    const Server *server;
     Rows *rows;
     RowsColumn *column;
     uint64_t *gained;
@@ -211,7 +205,7 @@ static bool attempt_filling(Connection *connection, void *context, GError **erro
 
     g_autoptr(GString) sql = g_string_new("SELECT ");
     statement_append_series(sql, rows->device, filling->column->name);
-    append_range(g_string_append(sql, " FROM root"), rows_range(rows));
+    statement_append_range(sql, filling->server, rows_range(rows));
     if (rows_count(rows) <= LISTED_TIMES && rows_range(rows).first >= 0) {
         for (size_t row = 0; row < rows_count(rows); row++)
             g_string_append_printf(sql, "%s%" PRId64, row ? "," : " AND time IN (", rows_times(rows)[row]);
@@ -242,7 +236,7 @@ static bool fill_page_row(Server *server, const Points *points, size_t row, cons
         RowsColumn *column = rows_column(rows, i);
         bool wanted = range_overlaps(held[i], rows_range(rows)) &&
                       vector_count_present(&column->values, 0, rows_count(rows)) < rows_count(rows);
-        if (wanted && !server_run(server, attempt_filling, &(Filling){ rows, column, gained, 0 }, error))
+        if (wanted && !server_run(server, attempt_filling, &(Filling){ server, rows, column, gained, 0 }, error))
             return false;
     }
     points_encode(whole, rows, 0, rows_count(rows));
@@ -283,7 +277,7 @@ static bool fill_points(Server *server, const Family *family, Points **points, u
         held[i] = TIME_RANGE_EMPTY;
         g_array_append_vals(probes, &(Probe){ whole->device, points_column(whole, i)->name, &held[i] }, 1);
     }
-    if (!run_probes(server, probes, &times, error))
+    if (!run_probes(server, probes, times, error))
         return false;
     TimeRange any = TIME_RANGE_EMPTY;
     for (size_t i = 0; i < width; i++)

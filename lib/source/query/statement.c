@@ -1,7 +1,5 @@
 #include "source/query/statement.h"
 
-#include <inttypes.h>
-
 Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeRange range)
 {
     Series *series = series_at(entry, index);
@@ -20,17 +18,6 @@ static int compare_terms(gconstpointer a, gconstpointer b)
 void terms_sort(GArray *terms)
 {
     g_array_sort(terms, compare_terms);
-}
-
-bool statement_append_range(GString *sql, const Server *server, TimeRange range)
-{
-    bool starts = range.first > INT64_MIN, ends = query_may_name_end(server, range);
-    g_string_append(sql, " FROM root");
-    if (starts)
-        g_string_append_printf(sql, " WHERE time >= %" PRId64, range.first);
-    if (ends)
-        g_string_append_printf(sql, " %s time <= %" PRId64, starts ? "AND" : "WHERE", range.last);
-    return ends || range.last == INT64_MAX;
 }
 
 int statement_find_column(const Query *query, const char *function, const Term *term, size_t *hint)

@@ -30,9 +30,6 @@ Term term_new(const Asker *asker, const DeviceSeries *entry, size_t index, TimeR
 /* Orders a GArray of Term so that those that can share a statement are neighbours. */
 void terms_sort(GArray *terms);
 
-/* Appends FROM and WHERE. Returns false if it had to leave out the end of the range, which the caller then minds. */
-bool statement_append_range(GString *sql, const Server *server, TimeRange range);
-
 /* The result's column for FUNCTION(series), or for the series itself if `function` is NULL; -1 if the server left it
  * out. `*hint` starts at 0 and makes a search in the statement's order cheap. */
 int statement_find_column(const Query *query, const char *function, const Term *term, size_t *hint);
