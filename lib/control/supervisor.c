@@ -6,7 +6,7 @@
 #include "control/log.h"
 #include "control/monitor.h"
 #include "control/presence.h"
-#include "sink/iotdb/rate.h"
+#include "sink/rate.h"
 
 #include <inttypes.h>
 #include <unistd.h>

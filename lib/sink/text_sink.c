@@ -2,7 +2,7 @@
 
 #include "base/notice.h"
 #include "base/stop.h"
-#include "sink/iotdb/rate.h"
+#include "sink/rate.h"
 #include "text/dump.h"
 #include "text/jsonl/writer.h"
 

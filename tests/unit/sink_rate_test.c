@@ -1,4 +1,4 @@
-#include "sink/iotdb/rate.h"
+#include "sink/rate.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sink/iotdb/adapt.h"
-#include "sink/iotdb/rate.h"
+#include "sink/rate.h"
 #include "sink/rejects.h"
 #include "sink/sink.h"
 
