@@ -61,6 +61,13 @@ so later values win. A batch goes when it is full or has waited
 *--follow* it leaves as soon as the source has no more, if the one before left
 about that long ago.
 
+A cluster that keeps several copies inserts a file as rows while a replica is
+away, and does not say so. There each file is followed by a FLUSH of its
+database, which needs the SYSTEM privilege; without it, such rows are only as
+durable as any insert. They are then on their leader's disk, and the cluster
+brings them to the other replicas in its own time. A run goes on while a
+DataNode is away, if each region has another.
+
 With *--format tablet* rows are sent instead, and count as durable after a FLUSH.
 A value above the server's frame limit cannot go that way.
 

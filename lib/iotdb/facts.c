@@ -25,6 +25,8 @@ static void note_partitioning(ServerFacts *facts, const char *origin, const char
 
 static bool note_variable(char **fields, void *facts, G_GNUC_UNUSED GError **error)
 {
+    if (g_str_equal(fields[0], "DataReplicationFactor"))
+        ((ServerFacts *)facts)->replicated = g_strcmp0(fields[1], "1") != 0;
     note_partitioning(facts, g_str_equal(fields[0], "TimePartitionOrigin") ? fields[1] : NULL,
                       g_str_equal(fields[0], "TimePartitionInterval") ? fields[1] : NULL);
     return true;
@@ -36,8 +38,9 @@ static bool note_database(char **fields, void *facts, G_GNUC_UNUSED GError **err
     return true;
 }
 
-/* SHOW VARIABLES needs the SYSTEM privilege. Others can tell from any database whose schema they may read. */
-static bool read_partitioning(Connection *connection, ServerFacts *facts, GError **error)
+/* SHOW VARIABLES needs the SYSTEM privilege. Others can tell the partitioning from any database whose schema they may
+ * read. */
+static bool read_settings(Connection *connection, ServerFacts *facts, GError **error)
 {
     static const char *const variable[] = { "Variable", "Value", NULL };
     static const char *const database[] = { "Database", "TimePartitionOrigin", "TimePartitionInterval", NULL };
@@ -62,7 +65,7 @@ bool facts_learn(Connection *connection, ServerFacts *facts, GError **error)
 
     facts->endpoints = endpoint_names(connection->login->address, connection->endpoint);
     qsort((void *)facts->endpoints, g_strv_length(facts->endpoints), sizeof *facts->endpoints, strings_compare);
-    return read_cluster_id(connection, &facts->cluster_id, error) && read_partitioning(connection, facts, error);
+    return read_cluster_id(connection, &facts->cluster_id, error) && read_settings(connection, facts, error);
 }
 
 void facts_clear(ServerFacts *facts)

@@ -13,6 +13,7 @@ typedef struct {
     Precision precision;
     Partitioning partitioning; /* in that precision */
     bool partitioning_assumed; /* the login may not know it, so it is the default */
+    bool replicated;           /* it keeps several copies of its data, as far as the login may know */
     size_t frame_limit;        /* the longest request that it takes */
     char *cluster_id;          /* NULL if the login may not know it */
     GStrv endpoints;           /* of the address's nodes, as connection_endpoint() names them */

@@ -52,6 +52,11 @@ static StatusKind kind_by_message(const char *message)
         "InterruptedException",
         "is aborted",
         "please try again",
+        "retry later",
+        "try activating later",
+        "pre-delete state", /* these three: a DROP is under way */
+        "task is deleting",
+        "template is being unset",
         NULL,
     };
     if (mentions(message, denied))

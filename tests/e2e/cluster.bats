@@ -8,6 +8,7 @@ NODES=(one two three)
 setup_file() {
     local dir=$BATS_FILE_TMPDIR/servers node joining=()
     local options=(--owner "$BATS_ROOT_PID" data_replication_factor=2 default_data_region_group_num_per_database=3)
+    options+=(schema_region_group_extension_policy=CUSTOM "${NO_COMPACTION[@]}")
     iotdb-server start "$dir/one" "${options[@]}" >/dev/null
     for node in two three; do
         iotdb-server start "$dir/$node" --join "$dir/one" "${options[@]}" >/dev/null &
@@ -77,20 +78,40 @@ has_begun() {
     (($(points_sent) > 0))
 } 2>/dev/null
 
-@test "shards under GNU parallel fill a cluster that loses a DataNode midway" {
+# There is one copy of the schema, so the cluster can do without only a node that has none of it.
+spare_node() {
+    local node holders
+    holders=$(judge sql "$ONE" "SHOW SCHEMA REGIONS OF DATABASE $DB" | cut -f 9)
+    for node in two three one; do
+        grep -qx "$(printenv "${node^^}_PORT")" <<<"$holders" || break
+    done
+    echo "${node^^}"
+}
+
+@test "shards under GNU parallel fill a cluster that loses a DataNode midway, and what it takes meanwhile is on disk" {
     use_servers source
     judge plant "$SOURCE" --database "$DB" --devices 30 --rows 400
+    pipe-extract "$SOURCE_URL" --path "$DB.**" --end-time "$T0" | pipe-send "$CLUSTER_URL"
+    local spare
+    spare=$(spare_node)
     all_shards --batch-size-bytes 200K --rate-limit-bytes-per-second 60K --retry-seconds 240 3>&- &
     local shards=$!
     eventually has_begun
-    iotdb-server kill "$TWO_DIR"
+    iotdb-server kill "$(printenv "${spare}_DIR")" datanode
     (($(points_sent) < 120000))
-
-    iotdb-server start "$TWO_DIR"
     wait "$shards"
     equal "$(points_sent)" 120000
-    judge compare "$SOURCE" "$TWO" "$DB.**"
 
+    # A run that is cut short has no closing FLUSH, so its files show what a checkpoint may rely on.
+    pipe-extract "$SOURCE_URL" --path "$DB.**" --end-time "$T0" | pipe-filter --rename "$DB=$DB.later" >later
+    exits 65 "head -c -1 later | pipe-send $CLUSTER_URL"
+    local sealed
+    mapfile -t sealed < <(find "$BATS_FILE_TMPDIR/servers" -path "*/$DB/*.tsfile.resource" | sed 's/.resource$//')
+    equal "$(pipe-extract "${sealed[@]}" --path "$DB.later.**" | count_points)" 300
+
+    # The node that returns answers before it has caught up with the others.
+    iotdb-server start "$(printenv "${spare}_DIR")"
+    eventually judge compare "$SOURCE" "${!spare}" "$DB.line*.**"
     all_shards
     equal "$(points_sent)" 0
 }

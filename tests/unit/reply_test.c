@@ -117,6 +117,7 @@ static void test_status_kinds(void)
     g_assert_cmpint(status_kind(305, "no detailed failure reason in QueryStateMachine"), ==, STATUS_PASSING);
     g_assert_cmpint(status_kind(1100, "Detail: the system is read-only"), ==, STATUS_PASSING);
     g_assert_cmpint(status_kind(1100, "Detail: root.db.timeout.memory has another type"), ==, STATUS_REFUSED);
+    g_assert_cmpint(status_kind(701, "The table a.b is in the pre-delete state."), ==, STATUS_PASSING);
     g_assert_cmpint(status_kind(9999, NULL), ==, STATUS_REFUSED);
 }
 

@@ -1,5 +1,7 @@
 #include "sink/iotdb/courier.h"
 
+#include "sink/iotdb/flush.h"
+
 #define UNCLEAR_TRIES 4
 
 /* No statement shows whether a server still works on a request, so it gets as long as it was waited for, and longer
@@ -9,6 +11,7 @@
 
 typedef struct {
     Courier *courier;
+    GHashTable *touched;
     CourierAttempt attempt;
     void *context;
     int64_t attempt_start;
@@ -55,6 +58,7 @@ void courier_free(Courier *courier)
     server_free(courier->server);
     g_hash_table_unref(courier->flushed);
     g_hash_table_unref(courier->unsettled);
+    g_free(courier->absentees);
     ceilings_free(courier->ceilings);
     g_free(courier);
 }
@@ -127,7 +131,8 @@ static bool attempt_job(Connection *connection, void *context, GError **error)
     Courier *courier = job->courier;
     job->attempt_start = g_get_monotonic_time();
     courier->refused = false;
-    if (greet(courier, connection, error) && job->attempt(courier, connection, job->context, error))
+    if (greet(courier, connection, error) && flush_recount_absentees(courier, connection, job->touched, error) &&
+        job->attempt(courier, connection, job->context, error))
         return true;
     courier->greeted = 0; /* the server may have forgotten us */
     if (courier->faults++ == 0)
@@ -157,7 +162,7 @@ bool courier_run(Courier *courier, GHashTable *touched, CourierAttempt attempt, 
     courier->faults = courier->unclear_replies = 0;
     courier->unanswered = 0;
     courier->refused = false;
-    Job job = { courier, attempt, context, 0 };
+    Job job = { courier, touched, attempt, context, 0 };
     bool done = server_run(courier->server, attempt_job, &job, error);
     if (courier->faults)
         courier->target->totals->retrying--;

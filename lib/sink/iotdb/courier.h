@@ -11,6 +11,7 @@ typedef struct {
     CodecChain codecs;
     uint64_t greeted;    /* one more than the serial of the connection that has shaken hands */
     GHashTable *flushed; /* the databases that it has flushed */
+    char *absentees;     /* the server's words for the DataNodes that the last FLUSH did not reach; or NULL */
     Ceilings *ceilings;
     uint64_t gained; /* values in the file at hand that are the target's own, and so do not count as delivered */
 

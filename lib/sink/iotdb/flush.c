@@ -7,6 +7,11 @@
 
 #define EVERY_DATABASE "root"
 
+static bool is_optional(FlushKind kind)
+{
+    return kind == FLUSH_IF_ALLOWED || kind == FLUSH_RECOUNT;
+}
+
 static gboolean meets_database(void *path, G_GNUC_UNUSED void *value, void *database)
 {
     return path_is_within(path, database) || path_is_within(database, path);
@@ -30,7 +35,30 @@ static gboolean is_outside(void *path, G_GNUC_UNUSED void *times, void *database
     return !g_hash_table_find(databases, meets_database, path);
 }
 
-static bool run_flush(Courier *courier, Connection *connection, GHashTable *databases, GError **error)
+/* A cluster flushes the nodes that answer, and lists a status for each of the others. */
+static const char *absentees_in(const GError *fault)
+{
+    static const char *const only_absentees =
+        "\\[(TSStatus\\(code:1007, message:Failed to FLUSH on DataNode[^()]*\\([^()]*\\)[^()]*\\)(, )?)+\\]";
+    return g_regex_match_simple(only_absentees, fault->message, 0, 0) ? strstr(fault->message, "[TSStatus") : NULL;
+}
+
+static bool run_flush(Courier *courier, Connection *connection, const char *sql, FlushKind kind, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
+    g_autofree char *before = g_steal_pointer(&courier->absentees);
+    g_autoptr(GError) fault = NULL;
+    if (statement_run(connection, sql, &fault))
+        return true;
+    courier->absentees = g_strdup(absentees_in(fault));
+    if (courier->absentees && (kind == FLUSH_RECOUNT || g_strcmp0(before, courier->absentees) == 0))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+static bool flush_databases(Courier *courier, Connection *connection, GHashTable *databases, FlushKind kind,
+                            GError **error)
 {
     g_autoptr(GString) sql = g_string_new("FLUSH");
     const char *separator = " ";
@@ -41,8 +69,8 @@ static bool run_flush(Courier *courier, Connection *connection, GHashTable *data
         g_string_append_printf(sql, "%s%s", separator, path);
     }
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
-    return statement_run(connection, g_hash_table_contains(databases, EVERY_DATABASE) ? "FLUSH" : sql->str, error);
+    return run_flush(courier, connection, g_hash_table_contains(databases, EVERY_DATABASE) ? "FLUSH" : sql->str, kind,
+                     error);
 }
 
 static void note_flushed(void *name, G_GNUC_UNUSED void *value, void *courier)
@@ -63,13 +91,13 @@ static bool flush_tree(Courier *courier, Connection *connection, GHashTable *tou
         return false;
 
     /* A database that the login cannot see is reached only by flushing all. Before a write it may not exist yet. */
-    bool unseen = kind != FLUSH_IF_ALLOWED && g_hash_table_find(touched, is_outside, databases);
+    bool unseen = !is_optional(kind) && g_hash_table_find(touched, is_outside, databases);
     if (unseen && kind == FLUSH_BEFORE_WRITING && !rights_hide_schema(connection, &unseen, error))
         return false;
     if (unseen)
         g_hash_table_add(databases, g_strdup(EVERY_DATABASE));
 
-    if (g_hash_table_size(databases) > 0 && !run_flush(courier, connection, databases, error))
+    if (g_hash_table_size(databases) > 0 && !flush_databases(courier, connection, databases, kind, error))
         return false;
     g_hash_table_foreach(databases, note_flushed, courier);
     return true;
@@ -82,8 +110,7 @@ static bool flush_tables(Courier *courier, Connection *connection, const char *d
     Connection *tables = connection_tables(connection, error);
     g_autoptr(GString) sql = g_string_new("FLUSH ");
     sql_append_name(sql, database);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = g_mutex_locker_new(&courier->target->flushing);
-    if (!tables || !statement_run(tables, sql->str, error))
+    if (!tables || !run_flush(courier, tables, sql->str, kind, error))
         return tables && kind != FLUSH_WRITTEN && table_forgive_absence(tables, error);
     g_hash_table_add(courier->flushed, g_strdup(database));
     return true;
@@ -109,10 +136,16 @@ bool courier_flush(Courier *courier, Connection *connection, GHashTable *touched
 {
     g_autoptr(GError) fault = NULL;
     if (flush(courier, connection, touched, kind, &fault) ||
-        (kind == FLUSH_IF_ALLOWED && g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_DENIED)))
+        (is_optional(kind) && g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_DENIED)))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;
+}
+
+bool flush_recount_absentees(Courier *courier, Connection *connection, GHashTable *touched, GError **error)
+{
+    g_autofree char *stale = g_steal_pointer(&courier->absentees);
+    return !stale || courier_flush(courier, connection, touched, FLUSH_RECOUNT, error);
 }
 
 /* The server checks the right before it looks for the database. */

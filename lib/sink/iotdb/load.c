@@ -70,8 +70,10 @@ static bool attempt_load(Courier *courier, Connection *connection, void *context
         return false;
     courier->target->totals->requests++;
 
-    /* A server in trouble may insert a file's rows instead of loading it, and says nothing of that. */
-    return courier->faults == 0 || courier_flush(courier, connection, upload.touched, FLUSH_IF_ALLOWED, error);
+    /* A server in trouble may insert a file's rows instead of loading it, and says nothing of that. So does a sound one
+     * while a replica is away, which no statement shows for the first seconds. */
+    bool loaded_for_sure = courier->faults == 0 && !server_facts(courier->server)->replicated;
+    return loaded_for_sure || courier_flush(courier, connection, upload.touched, FLUSH_IF_ALLOWED, error);
 }
 
 bool courier_load(Courier *courier, const GPtrArray *file, GHashTable *touched, GError **error)
