@@ -59,8 +59,10 @@ may order them otherwise and have more, which are then null. A column that has
 another role at the target, or a type that cannot hold its values, is a clash as
 in *pipe-send*(1). So is a view.
 
-A load checks neither tags nor types, so each table is looked at again before
-each file. A row that is written in part first gains the target's other values.
+A load checks neither tags nor types, so each table is looked at again just
+before each load. What was dropped by then is made again, with only the points
+that are on their way. A row that is written in part first gains the target's
+other values.
 
 A row that loses its last value is deleted whole. IoTDB 2.0.1 cannot delete less
 than that: the run then ends with 65 and names the value, and the checkpoint

@@ -16,7 +16,7 @@ typedef struct {
     bool replicated;           /* it keeps several copies of its data, as far as the login may know */
     size_t frame_limit;        /* the longest request that it takes */
     char *cluster_id;          /* NULL if the login may not know it */
-    GStrv endpoints;           /* of the address's nodes, as connection_endpoint() names them */
+    GStrv endpoints;           /* of the address's nodes, as endpoint_name() names them */
 } ServerFacts;
 
 /* Connects, logs in and learns the facts, with retries. It copies what it needs of the arguments. */

@@ -103,6 +103,30 @@ same_pumps() {
     equal "$(jq -r .series stdout | xargs -d '\n')" "$TDB.t/a/\\N/note $TDB.t/a/\\N/w $TDB.t/a/b/note $TDB.t/a/b/w"
 }
 
+@test "a table that is dropped or remade between two requests still gets its points, and just those" {
+    use_servers target
+    local table=$TDB.t device='"database": "'$TDB'", "table": "t", "tags": {"a": "p", "b": "q"}'
+    in_tables "$TARGET" "CREATE DATABASE $TDB" "CREATE TABLE $table(b STRING TAG)"
+    listener meddled relay "$TARGET_PORT" --before "ADD COLUMN=DROP TABLE $table" \
+        --before "CREATE TABLE=CREATE TABLE $table(b STRING TAG, a STRING TAG, old INT32 FIELD)" \
+        --before "CREATE TABLE=INSERT INTO $table VALUES (1, 'q', 'p', 1)" \
+        --before ".tsfile=DROP TABLE $table" \
+        --before ".tsfile=CREATE TABLE $table(a STRING TAG, b STRING TAG, v DOUBLE FIELD)" \
+        --before "by-tablet=USE $TDB" --before "FLUSH=DROP DATABASE $TDB"
+
+    printf '%s\n' '{"kind": "header", "precision": "ms"}' \
+        '{"kind": "change", "change": "delete", '"$device"', "measurement": "v", "first": 1, "last": 1}' \
+        '{'"$device"', "time": 1, "values": {"v": 7}}' '{"kind": "end"}' | pipe-extract jsonl:- |
+        pipe-send "$MEDDLED_URL" --batch-size-bytes 1 --connections 1 # so that the delete is sent by itself
+
+    equal "$(in_tables "$TARGET" "SELECT * FROM $table" | xargs)" '1 p q 7.0'
+
+    echo '{'"${device/\"q\"/\"by-tablet\"}"', "time": 2, "values": {"v": 8}}' >row
+    pipe-extract jsonl:row --precision ms | pipe-send "$MEDDLED_URL" --format tablet
+    equal "$(in_tables "$TARGET" "SELECT * FROM $table" | xargs)" '2 p by-tablet 8.0'
+    equal "$(grep -c meddled meddled.log)" 7
+}
+
 @test "values that the server gives stale are read right, and leave whole rows at the target" {
     use_servers source target
     in_tables "$SOURCE" "CREATE DATABASE $TDB" "CREATE TABLE $TDB.t(k STRING TAG, a INT32 FIELD, b INT32 FIELD)"

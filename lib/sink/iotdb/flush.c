@@ -73,6 +73,14 @@ static bool flush_databases(Courier *courier, Connection *connection, GHashTable
                      error);
 }
 
+/* The next attempt looks for the database again, and writes again what went with it. */
+static bool retry_if_dropped(const Connection *connection, GError **error)
+{
+    return table_forgive_absence(connection, error) &&
+           fail(error, PIPE_ERROR_UNREACHABLE, "%s: a database was dropped before its FLUSH",
+                connection_name(connection));
+}
+
 static void note_flushed(void *name, G_GNUC_UNUSED void *value, void *courier)
 {
     g_hash_table_add(((Courier *)courier)->flushed, g_strdup(name));
@@ -98,7 +106,7 @@ static bool flush_tree(Courier *courier, Connection *connection, GHashTable *tou
         g_hash_table_add(databases, g_strdup(EVERY_DATABASE));
 
     if (g_hash_table_size(databases) > 0 && !flush_databases(courier, connection, databases, kind, error))
-        return false;
+        return retry_if_dropped(connection, error);
     g_hash_table_foreach(databases, note_flushed, courier);
     return true;
 }
@@ -108,10 +116,12 @@ static bool flush_tables(Courier *courier, Connection *connection, const char *d
     if (kind == FLUSH_BEFORE_WRITING && g_hash_table_contains(courier->flushed, database))
         return true;
     Connection *tables = connection_tables(connection, error);
+    if (!tables)
+        return false;
     g_autoptr(GString) sql = g_string_new("FLUSH ");
     sql_append_name(sql, database);
-    if (!tables || !run_flush(courier, tables, sql->str, kind, error))
-        return tables && kind != FLUSH_WRITTEN && table_forgive_absence(tables, error);
+    if (!run_flush(courier, tables, sql->str, kind, error))
+        return (kind == FLUSH_WRITTEN ? retry_if_dropped : table_forgive_absence)(tables, error);
     g_hash_table_add(courier->flushed, g_strdup(database));
     return true;
 }

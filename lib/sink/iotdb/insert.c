@@ -1,8 +1,8 @@
 /* Sends points as tablets. They count only with a FLUSH on the same connection, which also proves that the server did
  * not restart in between. */
-#include "iotdb/table_sql.h"
 #include "iotdb/tablet.h"
 #include "sink/iotdb/flush.h"
+#include "sink/iotdb/table_file.h"
 
 typedef struct {
     const GPtrArray *file;
@@ -88,7 +88,8 @@ static bool attempt_insert(Courier *courier, Connection *connection, void *conte
 
     bool in_tables = ((const Points *)insertion.file->pdata[0])->device->table;
     insertion.type = in_tables ? REQUEST_NAMED_TABLETS : REQUEST_TABLETS;
-    if (in_tables && !connection_tables(connection, error)) /* the FLUSH goes there, so it must be as old as these */
+    /* This also opens the session for the FLUSH, which must be as old as the tablets. */
+    if (in_tables && !table_file_confirm(connection, insertion.file, error))
         return false;
 
     /* A row that joins a memtable older than a loaded file loses to that file. */

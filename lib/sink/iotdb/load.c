@@ -1,5 +1,6 @@
 /* Sends a TsFile as it is written. */
 #include "sink/iotdb/flush.h"
+#include "sink/iotdb/table_file.h"
 #include "tsfile/write.h"
 
 #include <inttypes.h>
@@ -65,6 +66,8 @@ static bool attempt_load(Courier *courier, Connection *connection, void *context
         return false;
 
     const char *database = ((const Points *)upload.file->pdata[0])->device->database;
+    if (database && !table_file_confirm(connection, upload.file, error))
+        return false;
     RequestType seal = pipe_seal(upload.name, upload.sent, database, g_byte_array_set_size(request, 0));
     if (!courier_request(courier, connection, seal, bytes_of_array(request), NULL, error))
         return false;

@@ -8,5 +8,5 @@
 /* Makes the rows whole as whole_rows.h describes, and adds the number of values gained to `gained`. */
 bool table_file_prepare(Server *server, GPtrArray *file, uint64_t *gained, GError **error);
 
-/* For the moment before the load, which an outage or a rate limit may put off for long. */
+/* For the moment before a load or an insert, which an outage or a rate limit may put off for long. */
 bool table_file_confirm(Connection *connection, const GPtrArray *file, GError **error);

@@ -1,10 +1,14 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Queue;
 
 /**
  * A bad link between two ports on loopback. It counts the bytes going one way over all connections together, and prints
@@ -17,8 +21,10 @@ final class RelayJob {
     private long limit = Long.MAX_VALUE;
     private boolean once;
     private long passed;
+    private final Queue<String[]> meddling = new ArrayDeque<>();
+    private Server meddler;
 
-    static void run(String[] words) throws IOException {
+    static void run(String[] words) throws Exception {
         Arguments arguments = new Arguments(words);
         RelayJob relay = new RelayJob();
         relay.once = arguments.flag("--once");
@@ -30,7 +36,11 @@ final class RelayJob {
                 relay.limit = limit;
             }
         }
+        for (String step; (step = arguments.text("--before", null)) != null;) {
+            relay.meddling.add(step.split("=", 2));
+        }
         List<String> ports = arguments.operands(2, 2);
+        relay.meddler = relay.meddling.isEmpty() ? null : new Server(ports.get(1), "table");
 
         InetAddress loopback = InetAddress.getByName("127.0.0.1");
         try (ServerSocket listener = new ServerSocket(Integer.parseInt(ports.get(0)), 50, loopback)) {
@@ -53,6 +63,9 @@ final class RelayJob {
         try (from; to) {
             to.setTcpNoDelay(true);
             for (int size; (size = from.getInputStream().read(buffer)) > 0;) {
+                if (counted && meddler != null) {
+                    meddle(new String(buffer, 0, size, ISO_8859_1));
+                }
                 int sound = counted ? admit(size) : size;
                 to.getOutputStream().write(buffer, 0, sound);
                 if (sound == size) {
@@ -69,6 +82,18 @@ final class RelayJob {
             }
         } catch (IOException | InterruptedException closed) {
             // One end has hung up; closing both sockets tells the other.
+        }
+    }
+
+    /** Runs the next statements, for as long as the request holds the text that each waits for. */
+    private synchronized void meddle(String request) {
+        while (!meddling.isEmpty() && request.contains(meddling.peek()[0])) {
+            try {
+                meddler.session.executeNonQueryStatement(meddling.remove()[1]);
+            } catch (Exception refused) {
+                throw new IllegalStateException(refused);
+            }
+            System.out.println("meddled");
         }
     }
 
