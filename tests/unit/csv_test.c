@@ -259,6 +259,7 @@ static void test_quoting(void)
         { "\"say \\\"hi\\\", ok\"", "say \"hi\", ok" },
         { "\"C:\\dir\\\"", "C:\\dir\\" },
         { "\"C:\\\\dir\\\\\"", "C:\\dir\\" },
+        { "\"a;time;\"b\"\"", "a;time;\"b\"" }, /* which could pass for a header */
         { "C:\\new", "C:\\new" },
         { "\"a\r\nb\"", "a\r\nb" },
         { "\"a\\r\\nb\"", "a\r\nb" },

@@ -70,7 +70,10 @@ static Candidate try_header(const CsvFile *file, const CsvOptions *options, CsvD
     found.dialect.padded = second.size > 0 && csv_is_blank(second.data[0]);
 
     bool read = csv_records_next_filled(&records, NULL);
-    if (read && records.count > 1 && is_time(&records, found.time_column, options, !named))
+    CsvDialect exported = { .delimiter = dialect.delimiter, .quoting = CSV_QUOTING_IOTDB };
+    if (!read && records.misquoted && dialect.quoting != CSV_QUOTING_IOTDB) /* the quoting is not settled yet */
+        found.fit = try_header(file, options, exported, place).fit;
+    else if (read && records.count > 1 && is_time(&records, found.time_column, options, !named))
         found.fit = named ? FIT_NAMED_ABOVE_TIMES : FIT_ABOVE_DATES;
     else if (named)
         found.fit = FIT_NAMED;
