@@ -1,5 +1,7 @@
 #include "control/monitor.h"
 
+#include "sink/rejects.h"
+
 #include <jansson.h>
 
 /* A stage that still retries repeats its error within the first; one that waits for a time-out, within the second. */
@@ -87,6 +89,14 @@ bool monitor_take(Monitor *monitor, guint stage, const char *json, int64_t now)
     json_decref(old);
     monitor->latest[stage] = line;
     return monitor->trouble_at > trouble_at;
+}
+
+bool monitor_ended_with_rejects(const Monitor *monitor)
+{
+    const json_t *last = monitor->latest[monitor->plan->stages->len - 1];
+    const char *message = json_string_value(json_object_get(last, "last_error"));
+    return whole(last, "exit_status") == PIPE_ERROR_DATA && message &&
+           g_str_has_prefix(message + strspn(message, "0123456789"), REJECTS_KEPT);
 }
 
 static bool trouble_lasts(const Monitor *monitor, const json_t *last, int64_t now)

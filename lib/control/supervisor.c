@@ -190,7 +190,8 @@ static void end_run(Supervisor *self)
     Report *report = &self->report;
     monitor_fill(self->monitor, report, now_ms());
     g_autoptr(GError) failure = chain_failure(self->chain);
-    self->finished = self->plan->snapshot && chain_succeeded(self->chain);
+    self->finished =
+        self->plan->snapshot && (chain_succeeded(self->chain) || monitor_ended_with_rejects(self->monitor));
     report->caught_up = report->stalled_ms = 0;
     report->remaining_points = report->remaining_ms = self->finished ? 0 : -1;
     if (self->finished || self->stopping) {

@@ -4,6 +4,9 @@
 
 #include "stream/frame.h"
 
+/* In the message of a run that ends with 65 for this alone. */
+#define REJECTS_KEPT " points were refused, and are kept in "
+
 typedef struct Rejects Rejects;
 
 /* Changes nothing. It refuses a file that exists and is no stream, or that another run has open. */

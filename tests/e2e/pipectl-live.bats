@@ -1,4 +1,5 @@
 # Pipes between servers: faults, modes and rate limits.
+# Takes about 90 seconds.
 
 load ../harness/suite
 load ../harness/pipes
@@ -132,6 +133,16 @@ within_rate() {
     bytes=$(pipectl show --all --json "${@:3}" | jq 'map(.bytes) | add')
     echo "$bytes bytes in $(($(date +%s%3N) - $1)) ms"
     ((bytes > 2 * $2 && bytes * 1000 <= $2 * ($(date +%s%3N) - $1)))
+}
+
+@test "a snapshot whose target refuses some points ends after one run, and keeps them once" {
+    use_servers target
+    judge sql "$TARGET" "CREATE TIMESERIES $DB.d.v INT32"
+    printf 'time,v,w\n%s,open,1\n' "$T0" >rows.csv
+    pipectl create p --source "url=csv:$PWD/rows.csv" --source "csv.device=$DB.d" \
+        --sink node-urls="127.0.0.1:$TARGET_PORT" --sink "rejects=$PWD/rejects"
+    refused 65 'pipectl wait --timeout 200 p' 'refused 1 points'
+    equal "$(pipectl logs p | grep -c ' started$') $(count_points <rejects) $(judge count "$TARGET" "$DB.**")" '1 1 1'
 }
 
 @test "a pipe keeps to its own rate limit" {

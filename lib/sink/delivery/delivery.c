@@ -6,6 +6,7 @@
 #include "sink/delivery/destination.h"
 #include "sink/delivery/gauge.h"
 #include "sink/delivery/rehearse.h"
+#include "sink/rejects.h"
 #include "stream/layout.h"
 
 #include <inttypes.h>
@@ -227,8 +228,8 @@ static bool report_losses(const Delivery *delivery, bool whole, GError **error)
     if (totals->rejected == 0)
         return whole;
 
-    g_autofree char *refused = g_strdup_printf("%" PRIu64 " points were refused, and are kept in %s", totals->rejected,
-                                               delivery->options->sink.rejects);
+    g_autofree char *refused =
+        g_strdup_printf("%" PRIu64 REJECTS_KEPT "%s", totals->rejected, delivery->options->sink.rejects);
     if (whole)
         return fail(error, PIPE_ERROR_DATA, "%s", refused);
     notice(NOTICE_WARNING, "%s", refused);
