@@ -52,7 +52,8 @@ a measurement or FIELD column
 	literals, the run fails. An odd name goes in backquotes or double quotes.
 
 a TAG column
-	The whole device. A null tag meets no condition.
+	The whole device. A null tag meets no condition. A device without that column
+	passes, as one does from TsFiles older than the column.
 
 Integers and TIMESTAMP compare exactly. For a FLOAT or DOUBLE the literal is
 first rounded to that type, so 0.1 equals 0.1. NaN meets only != and IS NaN,

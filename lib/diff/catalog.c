@@ -52,7 +52,7 @@ static char *place_of(const Change *item)
     if (item->user || item->role)
         return g_strconcat(item->user ? "user " : "role ", item->user ? item->user : item->role, NULL);
     if (item->kind == CHANGE_SERIES)
-        return g_strndup(item->path, (size_t)(path_last_node(item->path) - item->path));
+        return path_parent(item->path);
     return item->table ? table_describe(item->database, item->table) : NULL;
 }
 

@@ -3,12 +3,16 @@
 
 #include "model/rename.h"
 
+#define PART_DEVICES 20000
+#define MOST_PARTS 8 /* each goes through all devices' names */
+
 typedef struct {
     Comparison *comparison;
     Span rest;
     Span next[SIDES]; /* each side's next period; empty if it has no more */
     bool known[SIDES];
     Span period;
+    size_t device_counts[SIDES];
     GPtrArray *surveys[SIDES];
 } Walk;
 
@@ -39,10 +43,24 @@ static bool find_next_period(Side *side, void *context, GError **error)
     return true;
 }
 
+static TimeRange range_to_survey(const Walk *walk, const Side *side)
+{
+    return side_range(side, span_intersect(walk->period, walk->next[side->id]));
+}
+
+static bool count_devices(Side *side, void *context, GError **error)
+{
+    Walk *walk = context;
+    TimeRange range = range_to_survey(walk, side);
+    size_t *count = &walk->device_counts[side->id];
+    *count = 0;
+    return range_is_empty(range) || side->source->ops->count_devices(side->source, range, count, error);
+}
+
 static bool survey(Side *side, void *context, GError **error)
 {
     Walk *walk = context;
-    TimeRange range = side_range(side, span_intersect(walk->period, walk->next[side->id]));
+    TimeRange range = range_to_survey(walk, side);
     GPtrArray **devices = &walk->surveys[side->id];
     g_clear_pointer(devices, g_ptr_array_unref);
     *devices = range_is_empty(range) ? device_list_new() : side->source->ops->survey(side->source, range, error);
@@ -102,7 +120,7 @@ static bool compare_lot(const Walk *walk, const Lots *lots, unsigned lot, GError
            (comparison->options->quick ? compare_statistics : compare_digests)(comparison, shared, error);
 }
 
-static bool compare_period(Walk *walk, GError **error)
+static bool compare_part(Walk *walk, GError **error)
 {
     g_auto(Lots) lots = { 0 };
     if (!survey_both(walk, &lots, error))
@@ -111,6 +129,29 @@ static bool compare_period(Walk *walk, GError **error)
         if (!compare_lot(walk, &lots, lot, error))
             return false;
     return true;
+}
+
+/* Two whole surveys of many devices take much memory. Without renames a device is in the same part on both sides. */
+static bool compare_period(Walk *walk, GError **error)
+{
+    Side *sides = walk->comparison->sides;
+    Source *source = sides[SIDE_SOURCE].source, *target = sides[SIDE_TARGET].source;
+    if (walk->comparison->options->renames->len == 0 && source->ops->count_devices && target->ops->count_devices &&
+        !sides_run(sides, count_devices, walk, error))
+        return false;
+    size_t most = MAX(walk->device_counts[SIDE_SOURCE], walk->device_counts[SIDE_TARGET]);
+    for (Shard part = { 0, (uint32_t)MIN(most / PART_DEVICES + 1, MOST_PARTS) }; part.index < part.count;
+         part.index++) {
+        source->part = target->part = part;
+        if (!compare_part(walk, error))
+            return false;
+    }
+    return true;
+}
+
+static bool confirm(Side *side, G_GNUC_UNUSED void *context, GError **error)
+{
+    return !side->source->ops->confirm || side->source->ops->confirm(side->source, error);
 }
 
 static bool compare_periods(Comparison *comparison, Span span, GError **error)
@@ -128,7 +169,7 @@ static bool compare_periods(Comparison *comparison, Span span, GError **error)
         if (!compare_period(&walk, error))
             return false;
     }
-    return true;
+    return sides_run(comparison->sides, confirm, NULL, error);
 }
 
 static bool list_devices(Source *source, GHashTable *keys, GError **error)

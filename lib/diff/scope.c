@@ -14,8 +14,7 @@ static bool split_path(const char *path, SeriesName *series)
     const char *name = path_last_node(path);
     if (name <= path + strlen("root."))
         return false;
-    g_autofree char *parent = g_strndup(path, (size_t)(name - 1 - path));
-    *series = (SeriesName){ device_new_tree(parent), g_strdup(name) };
+    *series = (SeriesName){ device_of_series(path), g_strdup(name) };
     return true;
 }
 

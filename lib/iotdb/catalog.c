@@ -59,7 +59,7 @@ static bool read_alignment(Listing *listing, GError **error)
 {
     const char *pattern = listing->request->pattern;
     const char *last = path_last_node(pattern);
-    g_autofree char *parent = g_strndup(pattern, last > pattern ? (size_t)(last - pattern - 1) : 0);
+    g_autofree char *parent = path_parent(pattern);
     return (!strchr(parent, '.') || show_devices(listing, parent, error)) &&
            (!g_str_equal(last, "**") || show_devices(listing, pattern, error));
 }

@@ -1,6 +1,9 @@
 #include "model/device.h"
 
 #include "base/strings.h"
+#include "model/path.h"
+
+#include <xxhash.h>
 
 enum {
     MODEL_TREE = 0,
@@ -12,6 +15,12 @@ Device *device_new_tree(const char *path)
     Device *device = g_atomic_rc_box_new0(Device);
     device->name = device->key = g_strdup(path);
     return device;
+}
+
+Device *device_of_series(const char *series_path)
+{
+    g_autofree char *parent = path_parent(series_path);
+    return device_new_tree(parent);
 }
 
 /* Lengths keep the parts apart whatever they hold, and no tree path starts with a colon. */
@@ -113,6 +122,16 @@ char *device_identity(const Device *device)
         append_key_part(identity, device_tag(device, names->pdata[i]));
     }
     return g_string_free(identity, false);
+}
+
+uint64_t device_spread(const Device *device)
+{
+    if (!device->table)
+        return XXH3_64bits(device->name, strlen(device->name));
+    uint64_t sum = 0;
+    for (size_t i = 0; i < device->tag_count; i++)
+        sum += device->tags[i] ? XXH3_64bits(device->tags[i], strlen(device->tags[i])) : 0;
+    return sum;
 }
 
 bool devices_share_table(const Device *a, const Device *b)

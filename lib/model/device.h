@@ -16,6 +16,7 @@ typedef struct {
 } Device;
 
 Device *device_new_tree(const char *path);
+Device *device_of_series(const char *series_path);
 Device *device_new_table(const char *database, const char *table, size_t tag_count, const char *const *tag_names,
                          const char *const *tags);
 Device *device_ref(const Device *device);
@@ -33,6 +34,9 @@ const char *device_tag(const Device *device, const char *name);
 
 /* Like the key, but by the names of the tags: the same in tables that order them differently. */
 char *device_identity(const Device *device);
+
+/* A hash that is the same wherever the identity is, and also where the database or the names of tags are unknown. */
+uint64_t device_spread(const Device *device);
 
 bool devices_share_table(const Device *a, const Device *b);
 

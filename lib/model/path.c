@@ -56,6 +56,12 @@ const char *path_last_node(const char *path)
     return path;
 }
 
+char *path_parent(const char *path)
+{
+    const char *last = path_last_node(path);
+    return g_strndup(path, last > path ? (size_t)(last - 1 - path) : 0);
+}
+
 size_t path_plain_length(const char *pattern)
 {
     size_t length = 0;

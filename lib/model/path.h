@@ -14,6 +14,9 @@ GStrv path_split(const char *path);
 /* Where the last node starts. */
 const char *path_last_node(const char *path);
 
+/* All but the last node; empty if there is only one. */
+char *path_parent(const char *path);
+
 /* The length of a pattern's nodes before the first that has a wildcard. */
 size_t path_plain_length(const char *pattern);
 

@@ -85,6 +85,18 @@ void rows_append(Rows *rows, const Rows *from, size_t start, size_t count)
         vector_append(&rows_column(rows, i)->values, &rows_column(from, i)->values, start, count);
 }
 
+void rows_append_present(Rows *rows, const int64_t *times, const Vector *values, size_t start, size_t end)
+{
+    for (size_t row = start; row < end;) {
+        const uint8_t *null = memchr(values->present + row, 0, end - row);
+        size_t run = (null ? (size_t)(null - values->present) : end) - row;
+        g_array_append_vals(rows->times, times + row, (guint)run);
+        vector_append(&rows_column(rows, 0)->values, values, row, run);
+        const uint8_t *next = memchr(values->present + row + run, 1, end - row - run);
+        row = next ? (size_t)(next - values->present) : end;
+    }
+}
+
 void rows_trim(Rows *rows, TimeRange range)
 {
     if (rows_count(rows) == 0 || range_covers(range, rows_range(rows)))

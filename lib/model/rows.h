@@ -54,6 +54,9 @@ void rows_reset(Rows *rows);
 /* Adds `count` later rows from `start` of `from`, which has the same columns in the same order. */
 void rows_append(Rows *rows, const Rows *from, size_t start, size_t count);
 
+/* Adds to Rows of one column the later values from `start` to before `end` that are not null. */
+void rows_append_present(Rows *rows, const int64_t *times, const Vector *values, size_t start, size_t end);
+
 /* Keeps the rows within `range`. */
 void rows_trim(Rows *rows, TimeRange range);
 

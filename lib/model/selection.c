@@ -197,10 +197,8 @@ bool selection_has_series(const Selection *selection, const Device *device, cons
 
 bool selection_has_path(const Selection *selection, const char *series_path)
 {
-    const char *name = path_last_node(series_path);
-    g_autofree char *parent = g_strndup(series_path, name > series_path ? (size_t)(name - series_path - 1) : 0);
-    g_autoptr(Device) device = device_new_tree(parent);
-    return selection_has_series(selection, device, name);
+    g_autoptr(Device) device = device_of_series(series_path);
+    return selection_has_series(selection, device, path_last_node(series_path));
 }
 
 bool selection_range(const Selection *selection, Precision precision, TimeRange *range, GError **error)

@@ -90,6 +90,8 @@ typedef struct {
      * series where it is `wanted`, and gives the stamp 0 to one that is gone or may not be read. */
     GPtrArray *(*list)(Source *self, TimeRange range, GError **error);
     bool (*summarize)(Source *self, const GPtrArray *devices, GError **error);
+    /* At least the number of devices in a range, at far less cost than a survey. A source with this heeds `part`. */
+    bool (*count_devices)(Source *self, TimeRange range, size_t *count, GError **error);
     /* Calls `visit` with the newest time of each selected series that has a point, made since the look or not. */
     bool (*find_newest)(Source *self, NewestVisit visit, void *context, GError **error);
     /* After a single pass: fails if what the look took for its part of the work no longer is. */
@@ -108,6 +110,7 @@ struct Source {
     Precision precision;
     Partitioning partitioning;
     GPtrArray *changes; /* of Change, to go before the points, such as attribute values in a file; or NULL */
+    Shard part;         /* set by the caller: a survey lists only the devices whose device_spread() falls into it */
 
     /* Kept up by look() and the calls after it. */
     bool matched;         /* some series matches the selection's paths, whatever its times */

@@ -99,12 +99,6 @@ static bool rename_table(Filter *filter, const Device *device, Device **moved, G
            fail(error, PIPE_ERROR_DATA, "the tables %s and %s would both become %s", earlier, from, to);
 }
 
-static Device *device_of_series(const char *path)
-{
-    g_autofree char *parent = g_strndup(path, (size_t)(path_last_node(path) - 1 - path));
-    return device_new_tree(parent);
-}
-
 /* The one of `parts` for that device, which shares the time pages of `whole`. */
 static Points *part_for(GPtrArray *parts, const Points *whole, const Device *device, bool renamed)
 {

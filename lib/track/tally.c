@@ -132,16 +132,6 @@ static bool go_on_from(Tally *tally, Window window, GError **error)
     return stored;
 }
 
-static void append_present(Rows *to, const int64_t *times, const Vector *values, size_t start, size_t end)
-{
-    for (size_t row = start, run; row < end; row += run + 1) {
-        const uint8_t *null = memchr(values->present + row, 0, end - row);
-        run = (null ? (size_t)(null - values->present) : end) - row;
-        g_array_append_vals(to->times, times + row, (guint)run);
-        vector_append(values_of(to), values, row, run);
-    }
-}
-
 static void pick(Tally *tally, const int64_t *times, const Vector *values, size_t start, size_t end)
 {
     if (tally->book->changes)
@@ -149,7 +139,7 @@ static void pick(Tally *tally, const int64_t *times, const Vector *values, size_
     if (!tally->picked)
         tally->picked = rows_new_like(tally->shape);
     size_t size = rows_size(tally->picked);
-    append_present(tally->picked, times, values, start, end);
+    rows_append_present(tally->picked, times, values, start, end);
     tally->book->picked_size += rows_size(tally->picked) - size;
 }
 
@@ -281,7 +271,7 @@ static bool hold(Tally *tally, Window *window, const int64_t *times, const Vecto
         tally->held = rows_new_like(tally->shape);
     size_t count = values->heap ? 1 : MIN(values->count - *row, WINDOW_POINTS);
     count = times_first_after(times + *row, count, window->digest.times.last);
-    append_present(tally->held, times, values, *row, *row + count);
+    rows_append_present(tally->held, times, values, *row, *row + count);
     *row += count;
 
     /* Beyond this it cannot be the window that it was, and there is no telling how much more will come. */

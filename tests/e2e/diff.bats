@@ -56,6 +56,15 @@ damage() {
     done
 }
 
+@test "files of so many devices that they are compared in parts show every difference, once" {
+    seq 21000 | sed "s/.*/{\"device\":\"$DB.d&\",\"time\":1,\"values\":{\"v\":1}}/" >rows
+    pipe-extract jsonl:rows --precision ms | pipe-send tsfile:originals
+    sed -E '/d[1-5]"/d; /d1[1-5]"/s/:1}/:2}/; /d2[1-5]"/{p;s/\.d/.e/}' rows >changed
+    pipe-extract jsonl:changed --precision ms | pipe-send tsfile:copies
+    exits 1 'pipe-diff originals copies --format json'
+    equal "$(jq -r '.ranges[].kind' stdout | sort | uniq -c | xargs)" '5 different 5 extra 5 missing'
+}
+
 @test "missing, extra and different points are reported as ranges" {
     damage
     local t=1970-01-01T00:00:00.0

@@ -226,6 +226,7 @@ static const SourceOps data_dir_ops = {
     .read = data_dir_read,
     .free = data_dir_free,
     .first_alive = first_alive,
+    .count_devices = store_count_devices,
     .stamp_period = stamp_period,
     .confirm = confirm,
 };

@@ -152,6 +152,7 @@ static const SourceOps files_ops = {
     .survey = files_survey,
     .read = store_read,
     .free = files_free,
+    .count_devices = store_count_devices,
     .stamp_period = store_stamp_period,
 };
 

@@ -87,5 +87,6 @@ TimeRange store_alive_range(const Store *store, const Device *device, TimeRange 
 /* For SourceOps. */
 bool store_next_period(Source *self, TimeRange range, TimeRange *period, GError **error);
 bool store_stamp_period(Source *self, TimeRange period, uint64_t *stamp, GError **error);
+bool store_count_devices(Source *self, TimeRange range, size_t *count, GError **error);
 GPtrArray *store_survey(Source *self, TimeRange range, GError **error);
 bool store_read(Source *self, const GPtrArray *devices, Receiver *receiver, GError **error);

@@ -100,6 +100,15 @@ static bool survey_device(Store *store, const DeviceView *view, const Device *de
     return true;
 }
 
+bool store_count_devices(Source *self, TimeRange range, size_t *count, GError **error)
+{
+    Store *store = (Store *)self;
+    if (!store_take_snapshot(store, range, error))
+        return false;
+    *count = store->snapshot->holdings->len;
+    return true;
+}
+
 GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
 {
     Store *store = (Store *)self;
@@ -108,6 +117,10 @@ GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
     g_autoptr(GPtrArray) devices = device_list_new();
     for (size_t next = 0; next < store->snapshot->holdings->len;) {
         g_autoptr(Device) device = device_ref(snapshot_holding(store->snapshot, next)->device);
+        if (!shard_is_whole(self->part) && device_spread(device) % self->part.count != self->part.index) {
+            next++;
+            continue;
+        }
         g_auto(DeviceView) view = { 0 };
         if (!device_view_open(&view, store, device, error) ||
             !survey_device(store, &view, device, range, devices, error))

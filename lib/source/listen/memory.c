@@ -135,10 +135,8 @@ static GHashTable *series_at_paths(const Memory *memory, const char *const *path
 {
     GHashTable *some = g_hash_table_new(NULL, NULL);
     for (; *paths; paths++) {
-        const char *name = path_last_node(*paths);
-        g_autofree char *parent = g_strndup(*paths, name > *paths ? (size_t)(name - 1 - *paths) : 0);
-        g_autoptr(Device) device = device_new_tree(parent);
-        g_autoptr(GBytes) key = series_key(memory, device, name);
+        g_autoptr(Device) device = device_of_series(*paths);
+        g_autoptr(GBytes) key = series_key(memory, device, path_last_node(*paths));
         Remembered *series = g_hash_table_lookup(memory->series, key);
         if (series)
             g_hash_table_add(some, series);

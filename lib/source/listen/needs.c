@@ -112,8 +112,7 @@ void needs_give_up(Needs *needs)
         if (need->kind == KNOWN_TABLE) {
             memory_set(needs->memory, KNOWN_TABLE, need->name, "");
         } else if (need->kind == KNOWN_DATABASE && !is_met(needs->memory, need)) {
-            g_autofree char *device =
-                g_strndup(need->name, (size_t)MAX(path_last_node(need->name) - need->name - 1, 0));
+            g_autofree char *device = path_parent(need->name);
             memory_set(needs->memory, KNOWN_DATABASE, device, "");
         }
     }

@@ -189,8 +189,7 @@ static void remember(Memory *memory, const Relay *relay, const Subject *subject)
 
     const char *last = subject->path ? path_last_node(subject->path) : NULL;
     if (subject->kind == SUBJECT_SERIES && last > subject->path) {
-        g_autofree char *parent = g_strndup(subject->path, (size_t)(last - 1 - subject->path));
-        g_autoptr(Device) device = device_new_tree(parent);
+        g_autoptr(Device) device = device_of_series(subject->path);
         memory_series(memory, device, last);
     } else if (subject->kind == SUBJECT_DEVICE) {
         remember_device(memory, subject->path);

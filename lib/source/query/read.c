@@ -86,17 +86,9 @@ static bool deliver(Group *group, GError **error)
 static size_t buffer_block(Term *term, const ResultBlock *block, const Vector *values)
 {
     Rows *buffer = term->data;
-    Vector *buffered = &rows_column(buffer, 0)->values;
     size_t size = rows_size(buffer);
-    size_t end = times_first_after(block->times, block->rows, term->range.last);
-    for (size_t row = times_first_from(block->times, block->rows, term->range.first); row < end;) {
-        const uint8_t *null = memchr(values->present + row, 0, end - row);
-        size_t run = (null ? (size_t)(null - values->present) : end) - row;
-        g_array_append_vals(buffer->times, block->times + row, (guint)run);
-        vector_append(buffered, values, row, run);
-        const uint8_t *next = memchr(values->present + row + run, 1, end - row - run);
-        row = next ? (size_t)(next - values->present) : end;
-    }
+    rows_append_present(buffer, block->times, values, times_first_from(block->times, block->rows, term->range.first),
+                        times_first_after(block->times, block->rows, term->range.last));
     term->range = range_after(term->range, block->times[block->rows - 1]);
     return rows_size(buffer) - size;
 }

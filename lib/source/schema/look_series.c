@@ -37,15 +37,9 @@ static void listing_clear(Listing *listing)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 
-static char *parent_of(const char *path)
-{
-    const char *last = path_last_node(path);
-    return g_strndup(path, last > path ? (size_t)(last - path - 1) : 0);
-}
-
 static bool is_selected(Listing *listing, const char *path)
 {
-    g_autofree char *parent = parent_of(path);
+    g_autofree char *parent = path_parent(path);
     if (!listing->device || !g_str_equal(listing->device->name, parent)) {
         device_unref(listing->device);
         listing->device = device_new_tree(parent);
@@ -134,7 +128,7 @@ static bool show_devices(Listing *listing, const char *pattern, GError **error)
 /* The devices of root.a.b are root.a; those of root.a.** are root.a and root.a.**. */
 static bool read_alignment(Listing *listing, const char *pattern, GError **error)
 {
-    g_autofree char *parent = parent_of(pattern);
+    g_autofree char *parent = path_parent(pattern);
     return (!strchr(parent, '.') || show_devices(listing, parent, error)) &&
            (!rule_is_wide(pattern) || show_devices(listing, pattern, error));
 }
@@ -142,7 +136,7 @@ static bool read_alignment(Listing *listing, const char *pattern, GError **error
 static void set_alignment(G_GNUC_UNUSED void *path, void *item, void *listing)
 {
     Change *series = item;
-    g_autofree char *device = parent_of(series->path);
+    g_autofree char *device = path_parent(series->path);
     series->aligned = g_hash_table_lookup(((Listing *)listing)->aligned, device) != NULL;
 }
 

@@ -206,10 +206,8 @@ static GBytes *id_of(const Change *series)
 {
     if (series->device)
         return series_id_new(series->device, series->name);
-    const char *name = path_last_node(series->path);
-    g_autofree char *parent = g_strndup(series->path, (size_t)(name - series->path - 1));
-    g_autoptr(Device) device = device_new_tree(parent);
-    return series_id_new(device, name);
+    g_autoptr(Device) device = device_of_series(series->path);
+    return series_id_new(device, path_last_node(series->path));
 }
 
 bool losses_take_sent(Ledger *ledger, Change *series, GError **error)

@@ -95,11 +95,6 @@ const Change *find_item(GHashTable *index, const Change *change)
     return g_hash_table_lookup(index, name);
 }
 
-char *series_device(const Change *series)
-{
-    return g_strndup(series->path, (size_t)(path_last_node(series->path) - 1 - series->path));
-}
-
 bool note_get(Applier *applier, const Change *item, int64_t *note, GError **error)
 {
     Checkpoint *checkpoint = applier->courier->target->options->checkpoint;

@@ -73,8 +73,6 @@ bool applier_clash(Applier *applier, char *clash, GError **error);
 GHashTable *index_items(const GPtrArray *items);
 const Change *find_item(GHashTable *index, const Change *change);
 
-char *series_device(const Change *series);
-
 /* A server does not record who made a user or a rule, so the pipe notes it. */
 enum {
     NOTE_UNKNOWN = -2,

@@ -204,7 +204,7 @@ static int compare_doomed(gconstpointer a, gconstpointer b)
 static bool find_doomed(Applier *applier, Run run, GArray *found, GPtrArray *retyped, GError **error)
 {
     for (size_t i = 0; i < run.count; i++) {
-        g_autofree char *device = series_device(run.changes[i]);
+        g_autofree char *device = path_parent(run.changes[i]->path);
         const KnownDevice *known = schema_device(applier->schema, device, error);
         if (!known)
             return false;

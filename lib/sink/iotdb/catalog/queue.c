@@ -128,7 +128,7 @@ bool change_queue_finish(ChangeQueue *queue, GError **error)
 /* A check takes it that a drop will succeed. */
 static bool check_series_drop(Schema *schema, const Change *series, GError **error)
 {
-    g_autofree char *device = series_device(series);
+    g_autofree char *device = path_parent(series->path);
     KnownDevice *known = schema_device(schema, device, error);
     if (known)
         g_hash_table_remove(known->series, path_last_node(series->path));

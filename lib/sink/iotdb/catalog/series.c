@@ -35,7 +35,7 @@ static char *describe_clash(const Change *series, const KnownSeries *old)
 
 bool plan_series(Applier *applier, const Change *series, bool *aligned, char **clash, GError **error)
 {
-    g_autofree char *device = series_device(series);
+    g_autofree char *device = path_parent(series->path);
     KnownDevice *known = schema_device(applier->schema, device, error);
     if (!known)
         return false;
@@ -78,7 +78,7 @@ static bool gather(Applier *applier, Run run, GPtrArray *groups, GError **error)
         if (clash)
             continue;
 
-        g_autofree char *device = series_device(series);
+        g_autofree char *device = path_parent(series->path);
         Group *group = g_hash_table_lookup(filling, device);
         if (!group || group->series->len == GROUP_SERIES || group->size > NODE_BYTES) {
             group = g_memdup2(&(Group){ g_steal_pointer(&device), aligned, g_ptr_array_new(), 0 }, sizeof *group);
@@ -222,7 +222,7 @@ static bool sort_by_alias(Applier *applier, Run run, GPtrArray *unhindered, GPtr
 {
     for (size_t i = 0; i < run.count; i++) {
         const Change *series = run.changes[i];
-        g_autofree char *device = series->alias ? series_device(series) : NULL;
+        g_autofree char *device = series->alias ? path_parent(series->path) : NULL;
         const KnownDevice *known = device ? schema_device(applier->schema, device, error) : NULL;
         if (device && !known)
             return false;
