@@ -4,6 +4,7 @@
 #include "control/statement.h"
 #include "control/supervisor.h"
 #include "control/view.h"
+#include "stored.h"
 
 #include <math.h>
 #include <string.h>
@@ -234,7 +235,7 @@ static void test_trouble_lasts_until_progress(void)
 
 static void test_a_snapshot_with_rejects_is_no_success(void)
 {
-    const Home own = { (char *)g_get_user_state_dir(), home.program };
+    const Home own = { (char *)scratch_folder(), home.program };
     g_autoptr(Definition) definition = definition_new("p");
     definition->finished = true;
     definition->epoch = 1;
@@ -283,7 +284,7 @@ static void test_listener(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plan/source-parameters", test_source_parameters);
     g_test_add_func("/plan/sink-parameters", test_sink_parameters);
     g_test_add_func("/plan/listener", test_listener);

@@ -1,6 +1,7 @@
 /* Command lines and secret files as people really type and save them. */
 #include "cli/options.h"
 #include "cli/tilde.h"
+#include "stored.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static void test_refusals(void)
         { "--start 5", "unknown option --start; did you mean --start-time?" },
         { "--unit exel", "--unit takes ms|excel, not 'exel'; did you mean excel?" },
         { "--unit s", "--unit takes ms|excel, not 's'" },
-        { "--rate fast", "--rate takes a number, which K, M or G may follow, not 'fast'" },
+        { "--rate fast", "--rate takes a number, not 'fast'" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *line = g_strconcat("tool ", cases[i][0], NULL);
@@ -69,8 +70,7 @@ static void test_refusals(void)
 /* The secret, or the reason why there is none. */
 static void assert_secret(const char *content, size_t size, const char *expected)
 {
-    g_autofree char *path = g_build_filename(g_get_home_dir(), "secret", NULL), *secret = NULL;
-    g_assert_cmpint(g_mkdir_with_parents(g_get_home_dir(), 0700), ==, 0);
+    g_autofree char *path = g_build_filename(scratch_folder(), "secret", NULL), *secret = NULL;
     g_assert_true(g_file_set_contents(path, content, (gssize)size, NULL));
     g_autoptr(GError) error = NULL;
     g_assert_cmpstr(secret_read(path, NULL, &secret, &error) ? secret : error->message + strlen(path), ==, expected);
@@ -89,7 +89,7 @@ static void test_secret_files(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/options/values", test_values);
     g_test_add_func("/options/refusals", test_refusals);
     g_test_add_func("/options/secret-files", test_secret_files);
