@@ -1,8 +1,9 @@
-# Ten times the points, and a million series, from files. Each job runs once at a tenth of the size and once in full.
+# Ten times the points, and a million series, from files. Each job runs at a tenth of the size and in full, by turns.
 
 COPIES=${BENCH_COPIES:-10}
 SERIES=${BENCH_MANY_SERIES:-1000000}
-# Single runs of one job differ by about this much, so time within it of the data's growth is no sign of more.
+SENSORS=${BENCH_SENSORS:-10}
+# Runs of one job differ by about this much, so time within it of the data's growth is no sign of more.
 NOISE=1.25
 
 # The jobs read the folder $files, which holds $points points, and send to $sink.
@@ -12,11 +13,11 @@ copying() {
 }
 
 checkpointed() {
-    measured pipe-extract "$files" --checkpoint scale.db | measured pipe-send "$sink" --checkpoint scale.db
+    measured pipe-extract "$files" --checkpoint "$files.db" | measured pipe-send "$sink" --checkpoint "$files.db"
 }
 
 repeating() {
-    expect "$(measured pipe-extract "$files" --checkpoint scale.db | points_in)" 0 'points sent again'
+    expect "$(measured pipe-extract "$files" --checkpoint "$files.db" | points_in)" 0 'points sent again'
 }
 
 comparing() {
@@ -28,7 +29,7 @@ summing_up() {
 }
 
 empty_sink() {
-    rm -rf out scale.db*
+    rm -rf out
     [[ $sink == tsfile:* ]] || empty_target
 }
 
@@ -40,33 +41,38 @@ expect_all() {
     fi
 }
 
-declare -A took
-# run_jobs FOLDER POINTS
-run_jobs() {
-    local files=$1 points=$2 job
-    for job in copying checkpointed repeating comparing summing_up; do
-        [[ $job != copying && $job != checkpointed ]] || empty_sink
-        took[$files $job]=$(seconds "$job")
-        [[ $job != copying ]] || expect_all 'root.site1.**'
-        [[ $job != checkpointed ]] || expect_all 'root.big.**'
-    done
+# time_job FOLDER POINTS: of $job. Each size has a checkpoint of its own, which "repeating" finds again.
+time_job() {
+    local files=$1 points=$2
+    [[ $job != copying && $job != checkpointed ]] || { empty_sink && rm -f "$files.db"*; }
+    seconds "$job"
+    [[ $job != copying ]] || expect_all 'root.site1.**'
+    [[ $job != checkpointed ]] || expect_all 'root.big.**'
+}
+
+at_a_tenth() {
+    time_job small "$few"
+}
+
+in_full() {
+    time_job large "$many"
 }
 
 # compare SMALL-POINTS LARGE-POINTS MEMORY-GOAL SINK: of the folders "small" and "large", which it removes.
 compare() {
     # shellcheck disable=SC2034 # for measured and report_memory
-    local MEMORY_LOG=scale.log sink=$4 job growth most
-    run_jobs small "$1"
-    run_jobs large "$2"
-    most=$(calculate "$NOISE * $2 / $1")
+    local MEMORY_LOG=scale.log few=$1 many=$2 sink=$4 job growth most
+    most=$(calculate "$NOISE * $many / $few")
     for job in copying checkpointed repeating comparing summing_up; do
-        growth=$(calculate "${took[large $job]} / ${took[small $job]}")
-        printf '  %-24s %6.2f s, then %6.2f s  %5.1fx  goal %dx, or %.1fx with noise: %s\n' "${job/_/ }" \
-            "${took[small $job]}" "${took[large $job]}" "$growth" $(($2 / $1)) "$most" "$(verdict "$growth <= $most")"
+        race at_a_tenth in_full
+        growth=$(calculate "${MEDIAN[in_full]} / ${MEDIAN[at_a_tenth]}")
+        printf '  %-14s %6.2f s (%s), then %6.2f s (%s)  %5.1fx  goal %dx, or %.1fx with noise: %s\n' "${job/_/ }" \
+            "${MEDIAN[at_a_tenth]}" "${SPREAD[at_a_tenth]}" "${MEDIAN[in_full]}" "${SPREAD[in_full]}" "$growth" \
+            $((many / few)) "$most" "$(verdict "$growth <= $most")"
     done
     report_memory "$3"
     empty_sink
-    rm -r small large scale.log
+    rm -r small small.db* large large.db* scale.log
 }
 
 # add_copy FOLDER NUMBER: the benchmark's points, as those of other devices.
@@ -83,15 +89,15 @@ done
 echo "From $each points to $((COPIES * each)), into the target"
 compare "$each" $((COPIES * each)) 128 "$TARGET_URL"
 
-# many_series FOLDER COUNT: two rows of ten sensors on each device, of which half are aligned.
+# many_series FOLDER COUNT: two rows of $SENSORS sensors on each device, of which half are aligned.
 many_series() {
-    awk -v devices=$(($2 / 10)) -v start="$T0" 'BEGIN {
+    awk -v devices=$(($2 / SENSORS)) -v sensors="$SENSORS" -v start="$T0" 'BEGIN {
         for (device = 0; device < devices; device++)
             for (row = 0; row < 2; row++) {
                 printf "{\"device\":\"root.big.line%d.pump%d\",\"aligned\":%s,\"time\":%.0f,\"values\":{", device % 100,
                     device, device % 2 ? "true" : "false", start + 1000 * row
-                for (sensor = 0; sensor < 10; sensor++)
-                    printf "\"s%d\":%.2f%s", sensor, 100 * rand(), sensor < 9 ? "," : "}}\n"
+                for (sensor = 0; sensor < sensors; sensor++)
+                    printf "\"s%d\":%.2f%s", sensor, 100 * rand(), sensor < sensors - 1 ? "," : "}}\n"
             }
     }' >rows.jsonl
     pipe-extract jsonl:rows.jsonl --precision ms | pipe-send "tsfile:$1"
