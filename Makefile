@@ -1,5 +1,6 @@
 # make            the tools in build/bin, and their manual in build/man
 # make test       unit tests (plain and sanitized), then the suites against real servers
+# make test-all   the same, and the heavy suites: a cluster, large sizes, a short soak
 # make quick      the tests that need no server
 # make lint       format, layers and static checks
 # make install    under PREFIX and DESTDIR; uninstall takes it away again
@@ -48,7 +49,7 @@ MAN_PAGES := $(foreach page,$(wildcard man/*.scd),$(BUILD)/man/man$(subst .,,$(s
 LIBRARY := $(BUILD)/libtspipe.a
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all unit-tests sanitized-unit-tests fuzzers test quick fuzz soak soak-follow demo bench
+.PHONY: all unit-tests sanitized-unit-tests fuzzers test test-all quick fuzz soak soak-follow demo bench
 .PHONY: lint format-check layers tidy shellcheck clean
 all: $(TOOLS) $(MAN_PAGES)
 
@@ -99,7 +100,7 @@ $(BUILD)/man/man7/%: man/%.scd
 unit-tests: $(UNIT_TESTS)
 
 sanitized-unit-tests:
-	$(MAKE) BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='-O1 -g $(SANITIZERS)' unit-tests
+	$(MAKE) BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='-Og -g1 $(SANITIZERS)' unit-tests
 
 fuzzers:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CXX='$(FUZZ_CXX)' HARDENING= \
@@ -109,8 +110,12 @@ fuzz: all unit-tests fuzzers
 	tests/fuzz/make-seeds $(BUILD) $(BUILD)/fuzz
 	tests/fuzz/run $(BUILD) $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-test: all unit-tests sanitized-unit-tests fuzzers
-	tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%)
+SUITES := $(wildcard tests/e2e/*.bats)
+HEAVY_SUITES := $(patsubst %,tests/e2e/%.bats,cluster many size size-faults soak)
+
+test: SUITES := $(filter-out $(HEAVY_SUITES),$(SUITES))
+test test-all: all unit-tests sanitized-unit-tests
+	@tests/run $(UNIT_TESTS) $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%) $(SUITES)
 
 quick: all unit-tests
 	tests/run $(UNIT_TESTS) $(patsubst %,tests/e2e/%.bats,command-line completions formats install)

@@ -13,7 +13,8 @@ FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
 BATS_PROGRAMS := free-ports iotdb-server jars judge-run kill-orphan make-tls-stores
-BATS_DATA := load.bash assertions.bash servers.bash logback.xml $(subst tests/harness/,,$(wildcard tests/harness/judge/*.java))
+BATS_DATA := load.bash assertions.bash detach.bash judge.bash servers.bash logback.xml \
+	$(subst tests/harness/,,$(wildcard tests/harness/judge/*.java))
 UNITS := $(notdir $(wildcard packaging/systemd/*.service packaging/systemd/*.timer))
 
 # A command for each installed file: $(1) is called with its mode, its source and its place.

@@ -1,4 +1,5 @@
 # What a run with a checkpoint sends, and when it is refused.
+# Takes about 110 seconds.
 # shellcheck disable=SC2153 # the harness sets $SOURCE and the like
 
 load ../harness/suite

@@ -1,5 +1,5 @@
 # A real cluster of three DataNodes, with two copies of each data region: as a source and as a target.
-# Takes about 80 seconds.
+# Takes about 130 seconds.
 
 load ../harness/suite
 
@@ -56,6 +56,26 @@ extract_on_each_node() {
     done
     equal "$(cat ./*.stream | count_points)" 60000
     judge compare "$ONE" "$TARGET" "$DB.**"
+}
+
+@test "a cluster takes points on all its nodes, and gives them back" {
+    use_servers source
+    judge plant "$SOURCE" --database "$DB" --devices 14 --rows 2000
+    pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" >stream
+    listener to_one relay "$ONE_PORT"
+    listener to_two relay "$TWO_PORT"
+    unused_port dead
+
+    pipe-send "$TO_ONE_URL,127.0.0.1:$TO_TWO_PORT" --connections 4 --batch=false <stream
+    (($(bytes_through to_one) > 10000 && $(bytes_through to_two) > 10000))
+    judge compare "$SOURCE" "$THREE" "$DB.**"
+    judge points "$SOURCE" "$DB.**" >expected
+    pipe-extract "$DEAD_URL,127.0.0.1:$TWO_PORT" --path "$DB.**" | sorted_points | same_points expected
+
+    # Rows reach the second replica a little later.
+    pipe-filter --path "$DB.line1.**" --rename "$DB=$DB.tablets" <stream |
+        pipe-send "$DEAD_URL,127.0.0.1:$TWO_PORT" --format tablet
+    eventually judge compare "$SOURCE" "$ONE" "$DB.line1.**" --rename "$DB=$DB.tablets"
 }
 
 # shard I PIPE-SEND-OPTION...

@@ -1,4 +1,5 @@
 # Usage, exit statuses and reports.
+# Takes about 5 seconds.
 
 load ../harness/suite
 

@@ -1,5 +1,4 @@
 # Completion in the real shells, and hints for what is mistyped.
-# Takes about 10 seconds.
 
 load ../harness/suite
 

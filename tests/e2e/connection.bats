@@ -1,4 +1,5 @@
 # Logins, TLS and bad links, for the source and the target alike.
+# Takes about 55 seconds.
 
 load ../harness/suite
 

@@ -1,5 +1,5 @@
 # CSV into and out of real servers, and to and from IoTDB's ExportData and ImportData.
-# Takes about 70 seconds.
+# Takes about 75 seconds.
 
 load ../harness/suite
 load ../harness/pipes

@@ -1,4 +1,5 @@
 # CSV through pipe-extract and pipe-dump, without a server. tests/unit/csv_test.c has the forms of cells.
+# Takes about 10 seconds.
 
 load ../harness/suite
 

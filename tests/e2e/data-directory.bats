@@ -1,4 +1,5 @@
 # A data directory without its server's help.
+# Takes about 65 seconds.
 
 load ../harness/suite
 

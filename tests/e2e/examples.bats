@@ -1,6 +1,6 @@
 # The commands of the README, the recipes and the manual, as they are written. packaging/prove-setup runs the README's
 # first two.
-# Takes about 100 seconds.
+# Takes about 165 seconds.
 
 load ../harness/suite
 load ../harness/pipes

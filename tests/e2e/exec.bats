@@ -1,4 +1,5 @@
 # pipe-send exec:, which gives each batch to a command.
+# Takes about 10 seconds.
 
 load ../harness/suite
 

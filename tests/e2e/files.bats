@@ -1,4 +1,5 @@
 # TsFiles, their mods, and folders of them.
+# Takes about 5 seconds.
 
 load ../harness/suite
 

@@ -1,4 +1,5 @@
 # What a real server wrote, read by every kind of source and sent in every format.
+# Takes about 65 seconds.
 
 load ../harness/suite
 

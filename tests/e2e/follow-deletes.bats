@@ -1,4 +1,5 @@
 # Following a server from which points go: by deletes, drops, expiry and revoked rights.
+# Takes about 55 seconds.
 
 load ../harness/suite
 load ../harness/following

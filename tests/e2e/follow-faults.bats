@@ -1,4 +1,5 @@
 # Following while servers go away, and while the tools are stopped.
+# Takes about 105 seconds.
 
 load ../harness/suite
 load ../harness/following

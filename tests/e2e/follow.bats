@@ -1,4 +1,5 @@
 # Following a server: history, new rows, late rows and overwrites.
+# Takes about 185 seconds.
 
 load ../harness/suite
 load ../harness/following

@@ -1,5 +1,4 @@
 # Version 1 of each format is frozen: the files in tests/fixtures/v1 are never written again.
-# Takes about 5 seconds.
 
 load ../harness/suite
 load ../harness/following

@@ -1,5 +1,4 @@
 # make install, uninstall and dist, and the check of the layers.
-# Takes about 10 seconds.
 
 load ../harness/suite
 load ../harness/installing

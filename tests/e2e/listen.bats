@@ -1,5 +1,5 @@
 # listen:// between real servers: $EDGE pushes with its own pipe, and $CLOUD makes no series by itself.
-# Takes about 120 seconds.
+# Takes about 155 seconds.
 
 load ../harness/suite
 load ../harness/following

@@ -1,4 +1,5 @@
 # A running server as the source: by query, and with --data-dir.
+# Takes about 60 seconds.
 
 load ../harness/suite
 

@@ -1,5 +1,6 @@
 # The six examples of IoTDB's Data Sync manual, each typed with its quirks. Their pipes carry all that a server has, so
 # they get servers of their own.
+# Takes about 135 seconds.
 
 load ../harness/suite
 load ../harness/pipes

@@ -1,4 +1,5 @@
 # pipe-filter's conditions, casts, shifts, renames, samplers and aggregates, on streams.
+# Takes about 5 seconds.
 
 load ../harness/suite
 load ../harness/reducing

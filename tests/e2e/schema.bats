@@ -1,4 +1,5 @@
 # Databases, series, templates and TTLs. IoTDB's own SHOW statements are the judge.
+# Takes about 130 seconds.
 # shellcheck disable=SC2016 # IoTDB's backquotes
 
 load ../harness/suite

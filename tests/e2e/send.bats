@@ -1,11 +1,12 @@
 # pipe-send and real servers.
+# Takes about 90 seconds.
 
 load ../harness/suite
 
-# plant_stream [DEVICES]: the file "stream", with three partitions of four devices from the server "source".
+# plant_stream: the file "stream", with three partitions of four devices from the server "source".
 plant_stream() {
     use_servers source
-    judge plant "$SOURCE" --database "$DB" --devices "${1:-4}" --rows 2000 --step-ms 800000
+    judge plant "$SOURCE" --database "$DB" --devices 4 --rows 2000 --step-ms 800000
     pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" >stream
 }
 
@@ -153,28 +154,4 @@ sends() {
     exits 0 "$extract | pipe-send $SOURCE_URL --allow-same-server"
     exits 0 "$extract | pipe-filter --rename $DB=${DB}_copy | pipe-send $SOURCE_URL"
     judge compare "$SOURCE" "$SOURCE" "$DB.**" --rename "$DB=${DB}_copy"
-}
-
-both_nodes_run() {
-    (($(judge sql "$FIRST" 'SHOW DATANODES' | grep -c Running) == 2))
-}
-
-@test "a cluster takes points on all its nodes, and gives them back" {
-    plant_stream 14
-    own_server first
-    own_server second --join "$FIRST_DIR"
-    eventually both_nodes_run
-    listener to_first relay "$FIRST_PORT"
-    listener to_second relay "$SECOND_PORT"
-    unused_port dead
-
-    sends spread "$SECOND" "$TO_FIRST_URL,127.0.0.1:$TO_SECOND_PORT" --connections 4 --batch=false
-    (($(bytes_through to_first) > 10000 && $(bytes_through to_second) > 10000))
-    sends tablets "$FIRST" "$DEAD_URL,127.0.0.1:$SECOND_PORT" --format tablet
-
-    judge points "$FIRST" "$DB.spread.**" >expected
-    pipe-extract "$DEAD_URL,127.0.0.1:$SECOND_PORT" --path "$DB.spread.**" | sorted_points | same_points expected
-
-    # One node's directory holds only some of the regions.
-    fails 64 "pipe-extract $FIRST_URL --data-dir $FIRST_DATA | pipe-send null:" 'region .* is on DataNode 2'
 }

@@ -1,4 +1,5 @@
 # Many rows and huge values.
+# Takes about 80 seconds.
 
 load ../harness/suite
 

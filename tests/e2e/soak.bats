@@ -1,4 +1,5 @@
 # The short form of "make soak" and "make soak-follow".
+# Takes about 65 seconds.
 
 load ../harness/suite
 

@@ -1,4 +1,5 @@
 # TsFile versions 3 and 4, and servers of two releases.
+# Takes about 50 seconds.
 
 load ../harness/suite
 

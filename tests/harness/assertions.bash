@@ -58,9 +58,9 @@ fails() {
 
 # eventually COMMAND...: repeats it until it succeeds.
 eventually() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + 120)) tries=0
     until "$@"; do
         ((SECONDS < deadline)) || fail "never came true: $*" || return
-        sleep 0.1
+        sleep "0.$((++tries < 10 ? 1 : 3))"
     done
 }

@@ -78,6 +78,14 @@ start() {
     eventually test -s "$1.pid"
 }
 
+# start_follower 'SOURCE [OPTION]...' TARGET: starts "extract" and "send".
+start_follower() {
+    rm -f link status
+    mkfifo link
+    start extract "pipe-extract $1 --follow --checkpoint night.db >link"
+    start send "pipe-send $2 --checkpoint night.db --status-fd 5 <link 5>status"
+}
+
 # signal NAME SIGNAL
 signal() {
     kill -s "$2" "$(<"$1.pid")"

@@ -94,7 +94,7 @@ now_ms() {
     echo $((microseconds / 1000))
 }
 
-# listed URL PATTERN: its points. Asking the judge again and again would start a JVM each time.
+# listed URL PATTERN: its points, with fewer queries than the judge takes.
 listed() {
     pipe-extract "$1" --path "$2" 2>/dev/null | pipe-dump --format points 2>/dev/null | LC_ALL=C sort
 }

@@ -7,12 +7,12 @@ PATH=$HARNESS:$PATH
 
 # shellcheck source=assertions.bash
 source "$HARNESS/assertions.bash"
+# shellcheck source=detach.bash
+source "$HARNESS/detach.bash"
+# shellcheck source=judge.bash
+source "$HARNESS/judge.bash"
 # shellcheck source=servers.bash
 source "$HARNESS/servers.bash"
-
-judge() {
-    judge-run "$@"
-}
 
 # load_rows SERVER DEVICE: inserts the lines of stdin. The first names the columns, and the rest hold SQL literals.
 load_rows() {

@@ -53,7 +53,9 @@ final class CompareJob {
         try (Writer out = PointText.stdout()) {
             out.write(job.verdict());
         }
-        System.exit(job.differences.isEmpty() ? 0 : 1);
+        if (!job.differences.isEmpty()) {
+            throw new Main.Disagreement();
+        }
     }
 
     static CompareJob between(Server source, Server target, String pattern, String targetPattern, Rename rename,

@@ -1,3 +1,4 @@
+import java.io.Writer;
 import java.util.List;
 
 /** Prints how many points a server holds under a pattern. */
@@ -9,6 +10,8 @@ final class CountJob {
 
         Server server = new Server(operands.get(0));
         List<String> series = List.copyOf(server.series(operands.get(1)).keySet());
-        System.out.println(server.counts(series, range).values().stream().mapToLong(count -> count).sum());
+        try (Writer out = PointText.stdout()) {
+            out.write(server.counts(series, range).values().stream().mapToLong(count -> count).sum() + "\n");
+        }
     }
 }

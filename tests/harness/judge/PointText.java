@@ -2,8 +2,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedWriter;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.time.LocalDate;
@@ -16,7 +14,7 @@ final class PointText {
     static final Comparator<String> BY_BYTES = Comparator.comparing(PointText::bytesOf);
 
     static Writer stdout() {
-        return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), ISO_8859_1));
+        return new BufferedWriter(new OutputStreamWriter(Console.out(), ISO_8859_1));
     }
 
     static String bytesOf(String text) {

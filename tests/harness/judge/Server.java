@@ -46,6 +46,7 @@ final class Server {
         }
         session = builder.build();
         session.open();
+        Console.closeAtEnd(session);
     }
 
     /** The memory of finished queries is given back late, so a run of them may be refused for a moment. */

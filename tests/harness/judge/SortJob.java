@@ -17,7 +17,7 @@ final class SortJob {
         boolean treeOnly = arguments.flag("--tree-only");
         arguments.operands(0, 0);
 
-        String text = new String(System.in.readAllBytes(), ISO_8859_1);
+        String text = new String(Console.in().readAllBytes(), ISO_8859_1);
         if (!text.startsWith(PointText.HEADER)) {
             throw new IOException("the input does not start with the header line");
         }

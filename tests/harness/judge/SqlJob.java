@@ -24,7 +24,7 @@ final class SqlJob {
         Server server = new Server(operands.get(0), dialect);
         Iterator<String> statements = operands.size() > 1
             ? operands.listIterator(1)
-            : new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator();
+            : new BufferedReader(new InputStreamReader(Console.in(), UTF_8)).lines().iterator();
         try (Writer out = PointText.stdout()) {
             while (statements.hasNext()) {
                 String sql = statements.next();
