@@ -246,7 +246,7 @@ static bool parse_slots(const GArray *slots, int argc, char **argv, GError **err
             Slot slot = g_array_index(slots, Slot, i);
             if (code != longs[i].val && code != slot.option->letter)
                 continue;
-            bool apart = optarg && optarg == argv[optind - 1];
+            bool apart = optarg == argv[optind - 1];
             const char *argument = argv[optind - (apart ? 2 : 1)];
             optopt = 0;
             if (code >= FIRST_CODE && is_abbreviated(slot.option, argument))

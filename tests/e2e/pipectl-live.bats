@@ -139,7 +139,7 @@ within_rate() {
     use_servers target
     judge sql "$TARGET" "CREATE TIMESERIES $DB.d.v INT32"
     printf 'time,v,w\n%s,open,1\n' "$T0" >rows.csv
-    pipectl create p --source "url=csv:$PWD/rows.csv" --source "csv.device=$DB.d" \
+    pipectl create p --source "url=csv:$PWD/rows.csv" --source "csv.device=$DB.d" --source mode.snapshot=true \
         --sink node-urls="127.0.0.1:$TARGET_PORT" --sink "rejects=$PWD/rejects"
     refused 65 'pipectl wait --timeout 200 p' 'refused 1 points'
     equal "$(pipectl logs p | grep -c ' started$') $(count_points <rejects) $(judge count "$TARGET" "$DB.**")" '1 1 1'

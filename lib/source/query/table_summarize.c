@@ -1,4 +1,5 @@
 #include "iotdb/show.h"
+#include "iotdb/table_inventory.h"
 #include "source/query/aggregates.h"
 #include "source/query/table_series.h"
 
@@ -129,27 +130,17 @@ static int compare_subjects(gconstpointer a, gconstpointer b)
                                        : range_compare(left->series->wanted, right->series->wanted);
 }
 
-/* From a name to its TableColumn. `table` may be NULL. */
-static GHashTable *index_fields(const Change *table)
-{
-    GHashTable *fields = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; table && i < change_column_count(table); i++)
-        if (change_column(table, i)->role == COLUMN_FIELD)
-            g_hash_table_insert(fields, change_column(table, i)->name, (gpointer)change_column(table, i));
-    return fields;
-}
-
 bool summarize_table(const TableShare *share, GError **error)
 {
-    g_autoptr(GHashTable) fields = index_fields(share->table);
+    g_autoptr(GHashTable) columns = share->table ? table_index_columns(share->table) : NULL;
     g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(Asked));
     for (size_t d = 0; d < share->devices->len; d++) {
         const DeviceSeries *entry = share->devices->pdata[d];
         bool exists = share->table && table_can_hold(share->table, entry->device);
         for (size_t i = 0; i < entry->series->len; i++) {
-            const TableColumn *field = exists ? g_hash_table_lookup(fields, series_at(entry, i)->name) : NULL;
+            const TableColumn *field = exists ? g_hash_table_lookup(columns, series_at(entry, i)->name) : NULL;
             Asked subject = { entry, series_at(entry, i), field, 0 };
-            if (!field) {
+            if (!field || field->role != COLUMN_FIELD) {
                 give_up(&subject, &subject + 1);
             } else if (range_is_empty(subject.series->wanted)) {
                 subject.series->summary =

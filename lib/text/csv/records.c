@@ -181,7 +181,7 @@ static size_t unescape_iotdb(uint8_t *text, size_t size, uint8_t delimiter)
     size_t kept = 0;
     for (size_t i = 0; i < size; i++) {
         uint8_t next = text[i] == '\\' && i + 1 < size ? text[i + 1] : 0;
-        bool is_guard = next == '\'' && kept > 0 && memchr(",;\t", text[kept - 1], 3);
+        bool is_guard = next == '\'' && kept > 0 && text[kept - 1] && strchr(",;\t", text[kept - 1]);
         bool is_known = next && (next == delimiter || strchr("\\\"`nr", next));
         if (!is_guard)
             text[kept++] = !is_known ? text[i] : next == 'n' ? '\n' : next == 'r' ? '\r' : next;

@@ -142,6 +142,7 @@ bool shelf_make_table(Shelf *shelf, const Change *table, Change **found, GError 
         *found = NULL;
         return applier_clash(shelf->applier, clash, error);
     }
+    g_assert(*found); /* only a view is left unmade, and that is a clash */
     return add_columns(shelf, table, *found, error) && set_comments(shelf, table, *found, error);
 }
 
