@@ -5,6 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+/* Where the library has it, this picks the processor's widest vectors at run time. The hash is the same. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 enum {
     HEAD_CHECKED_SIZE = FRAME_HEAD_SIZE - 4,

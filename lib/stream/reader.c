@@ -124,8 +124,8 @@ static bool read_packed(StreamReader *reader, FrameHead *head, GBytes **payload,
     if (reader->packed.broken)
         return fail_in_frame(reader, error, "is cut by the end of its packed frame");
 
-    /* A copy, or one small frame that is held would hold the whole pack. */
-    bool most = bytes.size > g_bytes_get_size(reader->pack) / 2;
+    /* A copy, or a frame that is held would hold more memory than a batch counts for it. */
+    bool most = bytes.size > g_bytes_get_size(reader->pack) / 16 * 15;
     *payload = most ? bytes_share(reader->pack, bytes) : g_bytes_new(bytes.data, bytes.size);
     if (reader->packed.left == 0)
         g_clear_pointer(&reader->pack, g_bytes_unref);
