@@ -114,7 +114,7 @@ spare_node() {
     pipe-extract "$SOURCE_URL" --path "$DB.**" --end-time "$T0" | pipe-send "$CLUSTER_URL"
     local spare
     spare=$(spare_node)
-    all_shards --batch-size-bytes 200K --rate-limit-bytes-per-second 60K --retry-seconds 240 3>&- &
+    all_shards --batch-size-bytes 200K --rate-limit-bytes-per-second 30K --retry-seconds 240 3>&- &
     local shards=$!
     eventually has_begun
     iotdb-server kill "$(printenv "${spare}_DIR")" datanode
