@@ -97,7 +97,7 @@ clashing_pair() {
 
 @test "a clash that only the server can see is refused at once, and is not retried" {
     clashing_pair
-    local user=writer$BATS_SUITE_TEST_NUMBER format
+    local user=writer$BATS_SUITE_TEST_NUMBER
     judge sql "$TARGET" "CREATE TIMESERIES $DB.d.w INT32" "CREATE USER $user 'Passw0rd-of-12'" \
         "GRANT WRITE_DATA ON $DB.** TO USER $user"
     export IOTDB_PASSWORD=Passw0rd-of-12

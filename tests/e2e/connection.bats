@@ -9,10 +9,12 @@ setup() {
     pipe-extract names.tsfile >stream
 }
 
-# both_fail STATUS 'ADDRESS [OPTION]...' REGEX...
+# both_fail STATUS 'ADDRESS [OPTION]...' REGEX...: and neither shows the secret of these tests, hunter2.
 both_fail() {
     fails "$1" "pipe-extract $2 | pipe-send null:" "${@:3}"
+    run -1 grep hunter2 stderr
     fails "$1" "pipe-send $2 <stream" "${@:3}"
+    run -1 grep hunter2 stderr
 }
 
 # round_trip NAME ADDRESS [OPTION]...: points go there and come back.
@@ -25,7 +27,6 @@ round_trip() {
 @test "a wrong password names the server and the user, but not itself" {
     use_servers target
     IOTDB_PASSWORD=hunter2 both_fail 77 "$TARGET_URL" "127.0.0.1:$TARGET_PORT" 'log in as root'
-    run -1 grep hunter2 stderr
     round_trip unlocked "$TARGET_URL"
 }
 

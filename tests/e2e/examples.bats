@@ -12,6 +12,7 @@ export BATS_TEST_TIMEOUT=900 # one test runs many pages
 # run_pages PAGE...: the EXAMPLES of those that have any.
 run_pages() {
     local page
+    grep -qx '# EXAMPLES' "$@"
     for page in $(grep -lx '# EXAMPLES' "$@" | xargs -d '\n' basename -s .scd); do
         echo "== $page"
         run_blocks < <(man_blocks "$page" EXAMPLES)

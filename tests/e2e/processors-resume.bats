@@ -70,7 +70,7 @@ judge_target() {
     for round in 1 2 3 4; do
         case $round in
         1) write 1 $((T0 - 60000)) 1500 ;;
-        2) write 2 $((T0 + 200000)) 300 && write 3 $((T0 - 20000)) 40 ;;
+        2) write 2 $((T0 + 200000)) 300; write 3 $((T0 - 20000)) 40 ;;
         3) judge sql "$SOURCE" "DELETE FROM $DB.in.*.a WHERE time < $T0" \
             "DELETE FROM $DB.in.*.b WHERE time > $((T0 - 50000)) AND time < $((T0 - 25000))" ;;
         4) close_series 4 ;;

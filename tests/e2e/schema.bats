@@ -6,10 +6,9 @@ load ../harness/suite
 load ../harness/following
 load ../harness/catalog
 
-CENTURY=3153600000000
 CATALOG=('SHOW DATABASES' 'SHOW TIMESERIES root.**' 'SHOW DEVICES root.**' 'SHOW DEVICE TEMPLATES' 'SHOW ALL TTL')
 
-# Scenarios 15 and 16, and names and values that would end a careless statement.
+# Every kind of item, with names and values that would end a careless statement.
 fill() {
     judge sql "$1" <<SQL
 CREATE DATABASE root.plant.line1
@@ -27,8 +26,8 @@ SQL
 }
 
 migrated() {
-    agree "$1" "$2" "${CATALOG[@]}" 'SHOW NODES IN DEVICE TEMPLATE `fan 2`' 'SHOW PATHS SET DEVICE TEMPLATE `fan 2`'
-    judge compare "$1" "$2" 'root.plant.**'
+    agree "$1" "$2" "${CATALOG[@]}" 'SHOW NODES IN DEVICE TEMPLATE `fan 2`' 'SHOW PATHS SET DEVICE TEMPLATE `fan 2`' &&
+        judge compare "$1" "$2" 'root.plant.**'
 }
 
 @test "a server migrates to one that makes no series by itself, durably, and a replay changes nothing" {
@@ -280,7 +279,7 @@ grant of INSERT on any table to user bobby: extra
 grant of SELECT on table db.t to user alice: missing
 TEXT
     exits 1 "$diff --inclusion schema.ttl --path 'root.plant.**' --format json"
-    equal "$(jq -c . stdout)" '{"item":"TTL on root.plant.line1.d","change":"ttl","kind":"different","aspects":[{"what":"ms","key":null,"source":"'$CENTURY'","target":"INF"}]}'
+    equal "$(jq -c . stdout)" '{"item":"TTL on root.plant.line1.d","change":"ttl","kind":"different","aspects":[{"what":"ms","key":null,"source":"'"$CENTURY"'","target":"INF"}]}'
     fails 64 "pipe-diff $EDGE_URL $CLOUD_DATA --inclusion auth" 'running server'
     fails 66 "$diff --inclusion schema --path 'root.none.**'" 'no series matches'
 

@@ -5,7 +5,6 @@ load ../harness/suite
 load ../harness/following
 load ../harness/catalog
 
-CENTURY=3153600000000
 
 name_odd_table() {
     ODD=$1

@@ -1,7 +1,8 @@
 # For the suites that carry whole catalogues, and so have two servers of their own: $EDGE, and $CLOUD, which makes no
 # series by itself. Both are emptied after each test. Load it after "suite" and "following".
-# shellcheck disable=SC2034 # the suites use PASSWORD
+# shellcheck disable=SC2034 # the suites use these variables
 
+CENTURY=3153600000000
 PASSWORD=Test_pass_12345
 
 setup_file() {

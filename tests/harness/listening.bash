@@ -14,7 +14,7 @@ listen() {
     [[ ! -f door.log ]] || cat door.log >>door.messages
     follow door "listen://127.0.0.1:$DOOR_PORT" "$target" --checkpoint door.db --spool spool "${extract[@]}" \
         -- --checkpoint door.db "${@:2}"
-    await_status door '.complete_at_ms > 0 or .retrying'
+    await_status door '.complete_at_ms > 0'
 }
 
 # kill_door: both stages, by SIGKILL.

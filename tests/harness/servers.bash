@@ -59,7 +59,7 @@ unused_port() {
     name_server "$1" "$dir"
 }
 
-# listener NAME JOB [ARGUMENT]...: runs the judge's "relay" or "http-mock" until the test ends. It prints to NAME.log.
+# listener NAME JOB [ARGUMENT]...: runs the judge's "relay" or "http-*" until the test ends. It prints to NAME.log.
 listener() {
     local log=$BATS_TEST_TMPDIR/$1.log
     unused_port "$1" || return
