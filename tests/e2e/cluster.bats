@@ -45,7 +45,7 @@ extract_on_each_node() {
     use_servers target
     judge plant "$ONE" --database "$DB" --devices 30 --rows 200
     exits 64 "pipe-extract $TWO_URL --data-dir $TWO_DATA --path '$DB.**' >stream"
-    says 'only part.*--regions led'
+    says 'only part.*--regions led' 'region .* is on DataNode [0-9]'
     fails 64 "pipe-extract $TWO_URL --regions led >stream" 'needs the --data-dir'
 
     eventually extract_on_each_node
