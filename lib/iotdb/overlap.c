@@ -6,7 +6,7 @@
 #define FRAGMENT_COUNT "Fragment Instances Count: "
 
 typedef struct {
-    uint64_t fragments, finished, ordered;
+    uint64_t fragments, ordered;
 
     /* Of the fragment at hand. A report leaves out the counts that are 0. */
     uint64_t layers;      /* its files of late rows, and one for all others, which do not overlap each other */
@@ -43,7 +43,6 @@ static void read_line(Findings *findings, const char *line)
 {
     if (g_str_has_prefix(line, FRAGMENT_COUNT))
         findings->fragments = g_ascii_strtoull(line + strlen(FRAGMENT_COUNT), NULL, 10);
-    findings->finished += g_str_has_prefix(line, "FRAGMENT-INSTANCE[") && strstr(line, "[State: FINISHED]");
     findings->ordered += g_str_equal(line, "UnSeq File(unclosed): 0, UnSeq File(closed): 0");
     read_layers(findings, line);
 }
@@ -63,11 +62,12 @@ static bool read_report(Connection *connection, const char *manner, const char *
     return false;
 }
 
-/* Leaves `findings` zeroed unless the server gives a whole report. */
+/* Leaves `findings` zeroed unless the server gives a whole report. It draws one up after the last row, so the counts
+ * are final even for a fragment that it still calls RUNNING. */
 static bool explain(Connection *connection, const char *manner, const char *sql, Findings *findings, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    if (!read_report(connection, manner, sql, findings, &fault) || findings->finished != findings->fragments)
+    if (!read_report(connection, manner, sql, findings, &fault))
         *findings = (Findings){ 0 };
     if (!g_error_matches(fault, PIPE_ERROR, PIPE_ERROR_UNREACHABLE))
         return stop_check(error);
