@@ -113,6 +113,7 @@ await_sweeps() {
     judge sql "$SOURCE" "DELETE FROM $DB.part.** WHERE time = $((now - hour))"
     for name in admin schema data; do
         await_status "$name" '.deletes > 0'
+        caught_up "$name"
     done
     grep -v ",$((now - hour))," expected >fewer
     judge points "$TARGET" "$DB.**" | grep -v beacon | same_points fewer

@@ -227,8 +227,10 @@ is_quiet() {
 @test "when both sides of a loop overwrite one point, one value wins on both" {
     use_servers source target
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 1.5)"
-    follow_db
-    follow back "$TARGET_URL" "$SOURCE_URL" --path "$DB.**"
+    # The values swap until the two checks drift further apart than a delivery takes. With a second's delay, that can
+    # take minutes.
+    follow_db -- --batch-max-delay-seconds 0.2
+    follow back "$TARGET_URL" "$SOURCE_URL" --path "$DB.**" -- --batch-max-delay-seconds 0.2
     await_status back '.points == 1'
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 2.5)" &
     judge sql "$TARGET" "INSERT INTO $DB.d(time, v) VALUES (1, 3.5)"

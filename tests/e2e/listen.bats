@@ -17,6 +17,7 @@ setup_file() {
 }
 
 teardown() {
+    iotdb-server resume "$EDGE_DIR"
     [[ ! -d home ]] || PIPECTL_HOME=$PWD/home pipectl sql 'DROP PIPE IF EXISTS up'
     drop_native_pipes "$EDGE"
     end_chains
@@ -59,9 +60,12 @@ logs_in() {
         "CREATE USER newuser '$PASSWORD'" 'GRANT WRITE_DATA, READ_SCHEMA ON root.works.** TO USER newuser WITH GRANT OPTION' \
         "CREATE USER shortlived '$PASSWORD'" 'GRANT ROLE crew TO shortlived' FLUSH
 
-    # What was acknowledged while the sink stood still is only in the spool when both die.
+    # What was acknowledged while the sink stood still is only in the spool when both die. The sender is held until
+    # the sink does, or its backlog could be delivered first.
+    iotdb-server pause "$EDGE_DIR"
     listen "$CLOUD_URL"
     kill -STOP "$(<door.send.pid)"
+    iotdb-server resume "$EDGE_DIR"
     eventually grep -rqs shortlived spool
     eventually grep -rqs --include '*.tsfile' gone spool
     kill_door
@@ -199,7 +203,7 @@ as_stream() {
     run ! native_pipe "$EDGE" wrong "'path'='$DB.**'" "$secure"
     door_says 'refused 127.0.0.1: wrong user or password'
     run ! native_pipe "$EDGE" plain "'path'='$DB.**'" "'username'='root', 'password'='$PASSWORD'"
-    door_says 'refused 127.0.0.1: TLS handshake'
+    eventually door_says 'refused 127.0.0.1: TLS handshake'
 
     for _ in $(seq 140); do
         exec {silent}<>"/dev/tcp/127.0.0.1/$DOOR_PORT"
@@ -256,7 +260,8 @@ holds_recorded_tree() {
         'oldrole|root.h.**|READ_DATA|false |root.n.**|WRITE_DATA|true'
     judge sql "olduser:Old_pass_12345@$1" 'SELECT s FROM root.h.d' >/dev/null
     judge sql "newuser:New_pass_67890@$1" 'SELECT s FROM root.n.d' >/dev/null
-    ! judge sql "$1" 'LIST USER' | grep tmpuser
+    judge sql "$1" 'LIST USER' >users
+    run -1 grep tmpuser users
 }
 
 @test "the recordings of schema and auth replay through JSON lines, twice, and with the tables' lanes in reverse" {
@@ -266,11 +271,13 @@ holds_recorded_tree() {
     pipe-extract "listen://127.0.0.1:$DOOR_PORT" --spool spool >raw.pipe 2>door.log 3>&- &
     echo $! >door.extract.pid
     pipe-dump --format jsonl <raw.pipe >all.jsonl 2>>door.log 3>&- &
+    local dump=$!
     eventually grep -qs mark all.jsonl
     judge push "$DOOR_PORT" "$SHARED/captures/all.cap"
     eventually grep -q '"device":"root.n.auto"' all.jsonl
     kill "$(<door.extract.pid)"
     await_exit door extract 143
+    wait "$dump" || equal $? 143
     door_says 'without --checkpoint nothing leaves the spool'
     grep -q '"change":"relay".*"scope":"auth"' all.jsonl
     grep -vE '"kind":"(mark|failure)"' all.jsonl | sed '$a {"kind":"end","marks":0}' | pipe-extract jsonl:- >all.pipe

@@ -319,7 +319,7 @@ from_files() {
 
 @test "a plugin gets no password, and its failure shows with its last words" {
     plugin broken <<SCRIPT
-env >"$PWD/seen"
+env >>"$PWD/seen"
 echo 'no licence' >&2
 exit 3
 SCRIPT

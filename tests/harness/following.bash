@@ -59,8 +59,9 @@ status_has_had() {
     [[ $(tail -n 20 "$1.status" | jq --slurp "any($2)") == true ]]
 }
 
-# status_always NAME FIRST-LINE CONDITION: there are status lines from that one on, and all meet the condition.
+# status_always NAME FIRST-LINE CONDITION: waits for that status line. It and all later ones meet the condition.
 status_always() {
+    eventually has_lines "$1.status" "$2" || return
     [[ $(tail -n "+$2" "$1.status" | jq --slurp "length > 0 and all($3)") == true ]] ||
         fail "not always $3:" "$(tail -n "+$2" "$1.status")"
 }

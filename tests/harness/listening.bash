@@ -19,6 +19,7 @@ listen() {
 
 # kill_door: both stages, by SIGKILL.
 kill_door() {
+    kill -STOP "$(<door.send.pid)" # or it could outlive the other long enough to report a cut stream
     kill -KILL "$(<door.extract.pid)" "$(<door.send.pid)"
     wait "$(<door.extract.pid)" "$(<door.send.pid)" || true
     rm door.{extract,send}.pid

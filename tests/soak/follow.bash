@@ -62,8 +62,14 @@ storm() {
         check_file_count
         draw_fault
         case $fault in
-        source | target) cut_link && continue ;;
-        server) strike_server && continue ;;
+        source | target)
+            cut_link
+            continue
+            ;;
+        server)
+            strike_server
+            continue
+            ;;
         KILL | TERM) strike_stage ;;
         cut | flip) tamper_with_follower ;;
         esac

@@ -28,7 +28,11 @@ run_under_fault() {
     roll "${usual[ms]}"
     case $fault in
     KILL | TERM) sleep_ms "$rolled" && strike_stage ;;
-    server) sleep_ms "$rolled" && strike_server && end_chain ;;
+    server)
+        sleep_ms "$rolled"
+        strike_server
+        end_chain
+        ;;
     *) end_chain ;;
     esac
     case $fault in
