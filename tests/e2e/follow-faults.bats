@@ -55,6 +55,9 @@ load ../harness/following
 @test "a point that is overwritten while it waits in a batch leaves no lag behind" {
     use_servers source target
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 1.5)"
+    # A stop leaves three seconds for the batch, which is too little for a busy target that has yet to make its regions.
+    pipe-extract "$SOURCE_URL" --path "$DB.**" | pipe-send "$TARGET_URL"
+    judge sql "$TARGET" "DELETE FROM $DB.**"
     follow_db --sweep-seconds 1 -- --batch-max-delay-seconds 3600
     await_status sync '.lag_points == 1'
     judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) VALUES (1, 2.5)"
