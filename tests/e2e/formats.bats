@@ -40,7 +40,8 @@ setup() {
     install -D -m 600 pipe.json "$file"
     pipectl --home pipes show --json a2b | jq --sort-keys '.[0] | {source, processor, sink, state, created_ms}' |
         diff - <(jq --sort-keys '{source, processor, sink, state, created_ms}' pipe.json)
-    pipectl --home pipes explain a2b | grep -q -- "--rename .\?root.rig=root.site1"
+    pipectl --home pipes explain a2b >explained
+    grep -q -- "--rename .\?root.rig=root.site1" explained
 
     jq '.version = 2' pipe.json | tee newer.json >"$file"
     exits 65 'pipectl --home pipes start a2b'

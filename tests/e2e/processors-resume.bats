@@ -31,13 +31,16 @@ resume() {
     extract "$1" | filter "$1" | pipe-send "$TARGET_URL" --checkpoint "$1.db"
 }
 
+# Outside of any pipeline, since a subshell seeds RANDOM anew.
+cut_stream() {
+    truncate --size $(($(size_of stream) * (RANDOM % 98 + 1) / 100)) stream
+}
+
 # break_off METHOD: the target gets some first part of a run, as when the stages before it are killed.
 break_off() {
     extract "$1" | filter "$1" >stream
-    local status=0
-    head -c $(($(size_of stream) * (RANDOM % 98 + 1) / 100)) stream |
-        pipe-send "$TARGET_URL" --checkpoint "$1.db" 2>/dev/null || status=$?
-    equal "$status" 65
+    cut_stream
+    exits 65 "cat stream | pipe-send $TARGET_URL --checkpoint $1.db"
 }
 
 # The first point of an interval, after which the swinging door holds nothing back.
@@ -55,12 +58,14 @@ expect_from_source() {
     done | LC_ALL=C sort >expected
 }
 
-target_is_as_expected() {
-    pipe-extract "$TARGET_URL" --path "$DB.**" 2>/dev/null | pipe-dump 2>/dev/null | reduced | cmp -s - expected
-}
-
 judge_target() {
     judge points "$TARGET" "$DB.**" | reduced | same_points expected
+}
+
+# The judge is part of the wait, since a follower may yet delete and send again an interval that is already right.
+target_is_as_expected() {
+    pipe-extract "$TARGET_URL" --path "$DB.**" 2>/dev/null | pipe-dump 2>/dev/null | reduced | cmp -s - expected &&
+        judge_target
 }
 
 @test "runs that are cut anywhere, between new, late, overwritten and deleted rows, end as the reference does" {
@@ -124,8 +129,7 @@ has_reached() {
     done
     close_series 4
     expect_from_source
-    eventually target_is_as_expected || true
-    judge_target
+    eventually target_is_as_expected || judge_target
 }
 
 @test "definitions, drops and overwrites reach a server through casts, renames, conditions and aggregates" {
@@ -165,8 +169,8 @@ has_reached() {
         fi | as_stream | pipe-send tsfile:files
         for method in "${METHODS[@]}"; do
             pipe-extract files --precision ms --checkpoint "$method.db" "${GRID[@]}" | filter "$method" >stream
-            head -c $(($(size_of stream) * (RANDOM % 98 + 1) / 100)) stream |
-                pipe-send "tsfile:$method" --checkpoint "$method.db" 2>/dev/null || equal $? 65
+            cut_stream
+            exits 65 "cat stream | pipe-send tsfile:$method --checkpoint $method.db"
             pipe-extract files --precision ms --checkpoint "$method.db" "${GRID[@]}" | filter "$method" |
                 pipe-send "tsfile:$method" --checkpoint "$method.db"
         done

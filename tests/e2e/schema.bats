@@ -317,12 +317,22 @@ TEXT
     equal "$(shown "$CLOUD" --table 'SHOW TABLES FROM site1' | cut -d '|' -f 1 | paste -sd ' ')" 'stray t'
 }
 
+# list_changes URL: its catalogue, into the file "changes".
+list_changes() {
+    pipe-extract "$1" --inclusion schema 2>/dev/null | pipe-dump --format jsonl | grep '"kind":"change"' >changes
+}
+
 has_changes() {
-    grep -q -- "$2" < <(pipe-extract "$1" --inclusion schema 2>/dev/null | pipe-dump --format jsonl)
+    list_changes "$1" && grep -q -- "$2" changes
 }
 
 lacks_changes() {
-    ! has_changes "$@"
+    list_changes "$1" && ! grep -q -- "$2" changes
+}
+
+# has_passed_on NAME URL: that follower's stream has had every item that its source now holds.
+has_passed_on() {
+    list_changes "$2" && ! grep -qvxFf "$1.lines" changes
 }
 
 # tapped NAME SOURCE TARGET: a follower whose stream is also kept in NAME.lines.
@@ -344,6 +354,12 @@ tapped() {
     eventually has_changes "$EDGE_URL" '"made":"there"'
     eventually look_alike "$EDGE_URL" "$CLOUD_URL" 'root.plant.**'
     eventually migrated "$EDGE" "$CLOUD"
+
+    # Each side sends back once what the other brought. On a busy machine it may be long before it looks.
+    eventually has_passed_on down "$CLOUD_URL"
+    eventually has_passed_on up "$EDGE_URL"
+    caught_up down
+    caught_up up
 
     # Each side looks every three seconds, and a status line comes each second.
     await_statuses up 7

@@ -190,7 +190,8 @@ mirrored() {
 
 @test "a follower carries tables as they come, change and go" {
     expect_deletes
-    follow sync "$EDGE_URL" "$CLOUD_URL" --inclusion all
+    # If the idle device's only row is sent before its delete, it takes a sweep to find it gone.
+    follow sync "$EDGE_URL" "$CLOUD_URL" --inclusion all --sweep-seconds 2 --sweep-budget 100
     caught_up
     fill "$EDGE"
     eventually mirrored
@@ -198,6 +199,7 @@ mirrored() {
 
     tables "$EDGE" "UPDATE works.pumps SET maker = 'Wilo'" 'DROP TABLE works.log' 'DROP USER alice'
     eventually mirrored
+    caught_up # pipe-diff passes over a table whose drop is under way, but SHOW TABLES DETAILS lists it
     agree "$EDGE" "$CLOUD" --table "${CATALOG[@]:0:4}" "${CONTENT[@]:0:3}" 'LIST ROLE'
     stop_chain sync
 }
