@@ -155,6 +155,13 @@ sends_only_changes() {
         "DELETE FROM $DB.aligned.* WHERE time >= $((T0 + 2 * WEEK))"
 }
 
+# has_stored_marks COUNT: the generation of night.db ends in that number, or a greater one.
+has_stored_marks() {
+    local generation
+    generation=$(sqlite3 -readonly night.db "SELECT value FROM facts WHERE name = 'generation'") &&
+        ((${generation##* } + 0 >= $1))
+}
+
 @test "a killed run resumes, and repeats no more than was in flight" {
     use_servers source target
     bulk_statements "$DB" | judge sql "$SOURCE"
@@ -169,6 +176,7 @@ sends_only_changes() {
         start filter "pipe-filter --rename $DB=$DB.$way <held >renamed"
         start send "pipe-send $TARGET_URL --checkpoint night.db --status-fd 5 <renamed 5>status"
         eventually status_shows '.points >= 1300'
+        eventually has_stored_marks 3 # the status counts one connection's points while the marks wait for the other
         signal send KILL
         touch go
         ends send 137
@@ -251,7 +259,7 @@ sends_only_changes() {
     hold 100000 stored slowed
     start writer 'cat stream >stored'
     start send 'pipe-send null: --checkpoint night.db --status-fd 5 <slowed 5>status'
-    eventually test -s night.db
+    eventually test -e night.db-wal
     ln -s night.db link.db
     fails 75 "$second" night.db 'another run'
     fails 75 "${second//night/link}" link.db 'another run'

@@ -30,6 +30,17 @@ leaders() {
     judge sql "$ONE" "SHOW DATA REGIONS OF DATABASE $DB" | grep -w Leader | cut -f 1,7 | sort
 }
 
+# sealed_twice POINTS: both replicas of each region have all their rows in files.
+sealed_twice() {
+    local node points total=0
+    judge sql "$ONE" "FLUSH $DB" || return
+    for node in "${NODES[@]}"; do
+        points=$(pipe-extract "$(printenv "${node^^}_DATA")" --sealed-only --path "$DB.**" | count_points)
+        total=$((total + points))
+    done
+    ((total == 2 * $1))
+}
+
 # Fails if a region changes its leader meanwhile, as new ones do while the cluster balances them.
 extract_on_each_node() {
     local before node
@@ -48,6 +59,7 @@ extract_on_each_node() {
     says 'only part.*--regions led' 'region .* is on DataNode [0-9]'
     fails 64 "pipe-extract $TWO_URL --regions led >stream" 'needs the --data-dir'
 
+    eventually sealed_twice 60000 # a replica may be made leader before it has caught up
     eventually extract_on_each_node
     local node
     for node in "${NODES[@]}"; do
@@ -78,14 +90,15 @@ extract_on_each_node() {
     eventually judge compare "$SOURCE" "$ONE" "$DB.line1.**" --rename "$DB=$DB.tablets"
 }
 
-# shard I PIPE-SEND-OPTION...
+# shard I PIPE-SEND-OPTION...: shard 0 cannot finish before the file "killed" is there.
 shard() {
     pipe-extract "$SOURCE_URL" --data-dir "$SOURCE_DATA" --path "$DB.**" --shard "$1/3" --checkpoint "$1.db" |
+        if (($1 == 0)); then midway 50000 eventually test -e killed; else cat; fi |
         pipe-send "$CLUSTER_URL" --checkpoint "$1.db" --status-fd 4 "${@:2}" 4>"$1.status"
 }
 
 all_shards() {
-    export -f shard
+    export -f shard midway eventually fail
     export DB
     PARALLEL_HOME=$PWD/parallel PARALLEL_SHELL=bash parallel --will-cite --jobs 3 shard {} "$@" ::: 0 1 2
 }
@@ -119,6 +132,7 @@ spare_node() {
     eventually has_begun
     iotdb-server kill "$(printenv "${spare}_DIR")" datanode
     (($(points_sent) < 120000))
+    touch killed
     wait "$shards"
     equal "$(points_sent)" 120000
 

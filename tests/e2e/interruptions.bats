@@ -29,7 +29,8 @@ resumes_into_out() {
 @test "on a terminal the last stage alone shows points, bytes, rate and ETA, and then a summary" {
     hold 18000000 extracted held
     start extract "pipe-extract $BULK >extracted"
-    start release "sh -c 'until grep -qs \"points.:[1-9].*eta_seconds.:[0-9]\" status; do sleep 0.05; done; touch go'"
+    local under_way='points.:[1-9].*fraction.:0[.][1-8].*eta_seconds.:[0-9]'
+    start release "sh -c 'until grep -qs \"$under_way\" status; do sleep 0.05; done; touch go'"
     on_terminal 'pipe-filter <held | pipe-send tsfile:out --status-fd 5 5>status'
     grep -Eq '^[1-9][0-9]* points, [0-9.]+[^0-9]+MB in [0-9.]+ s \([0-9]+ points/s\), [1-9][0-9]%, ETA [0-9]+ s$' screen
     [[ $(grep . screen | tail -n 1) == "pipe-send: $BULK_POINTS points, "*MB*' points/s)' ]]
@@ -85,6 +86,9 @@ start_held_run() {
 
 @test "a signal sends the open batch to a server, and does not wait for one that has stopped answering" {
     use_servers target
+    # A stop leaves the server three seconds, which may be too few to make regions and series as well.
+    pipe-extract "$BULK" --end-time "$T0" | pipe-send "$TARGET_URL"
+    judge sql "$TARGET" 'DELETE FROM root.bulk.**'
     start_held_run "$TARGET_URL --batch-max-delay-seconds 3600 --batch-size-bytes 100M"
     signal send TERM
     ends send 143
