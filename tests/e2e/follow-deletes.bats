@@ -7,6 +7,10 @@ load ../harness/following
 SWEEPING=(--sweep-seconds 1 --sweep-budget 100)
 OLD=$((T0 - 70 * DAY))
 
+count_deletes() {
+    pipe-dump --format summary | sed -n 's/^deletes: //p'
+}
+
 @test "deletes are carried: some rows, the newest, a whole partition, all rows" {
     use_servers source target
     local device statements=()
@@ -144,6 +148,22 @@ await_sweeps() {
     converge
 }
 
+# While a database is being dropped, a server shows its series as empty for a moment. Here a delete stands for that.
+@test "points that are missing because their database is going are not deleted" {
+    use_servers source target
+    local extract=(--path "$DB.**" --inclusion data.delete --checkpoint sent.db)
+    judge sql "$SOURCE" "INSERT INTO $DB.d(time, v) $(rows 1 1 4)"
+    pipe-extract "$SOURCE_URL" "${extract[@]}" | pipe-send "$TARGET_URL" --checkpoint sent.db
+    judge sql "$SOURCE" "DELETE FROM $DB.d.v WHERE time > 1"
+    equal "$(pipe-extract "$SOURCE_URL" "${extract[@]}" | count_deletes)" 1
+
+    # The drop comes between the read of the points and the question whether they expired.
+    listener link relay "$SOURCE_PORT" --before 'SELECT `=SET SQL_DIALECT=TREE' --before "TTL=DELETE DATABASE $DB"
+    pipe-extract "$LINK_URL" "${extract[@]}" >going.stream
+    equal "$(count_deletes <going.stream)" 0
+    equal "$(grep -c meddled link.log)" 2
+}
+
 @test "series and databases may be dropped and made again under a follower, and the target keeps their rows" {
     use_servers source target
     local round
@@ -156,15 +176,18 @@ await_sweeps() {
     await_sweeps sync
     judge points "$TARGET" "$DB*.d.*" | has_rows '1=1.5 2=2.5 1=1.5 2=2.5 1=1.5 2=2.5'
 
-    # So that some drops fall between a poll and its read.
+    # So that some drops fall between a poll and its read. After such a drop a server may refuse the insert that would
+    # make the database again.
     for round in {1..12}; do
         echo "INSERT INTO $DB.brief(time, v$((round % 2))) VALUES ($round, 1.5)"
         echo "INSERT INTO $DB.d(time, v) VALUES ($((10 + round)), 1.5)"
+        ((round % 4)) || echo "CREATE DATABASE ${DB}x"
         ((round % 4)) || echo "INSERT INTO ${DB}x.brief(time, v) VALUES ($round, 1.5)"
         echo "DELETE TIMESERIES $DB.brief.*"
         ((round % 4)) || echo "DELETE DATABASE ${DB}x"
     done | judge sql "$SOURCE"
-    judge sql "$SOURCE" "INSERT INTO $DB.d(time, w) VALUES (0, 7.5)" "INSERT INTO ${DB}x.e(time, v) VALUES (1, 7.5)"
+    judge sql "$SOURCE" "INSERT INTO $DB.d(time, w) VALUES (0, 7.5)" "CREATE DATABASE ${DB}x" \
+        "INSERT INTO ${DB}x.e(time, v) VALUES (1, 7.5)"
     converge "$DB.d.v"
     converge "${DB}x.e.*"
     eventually holds "$TARGET_URL" "$DB.d.w" ,7.5

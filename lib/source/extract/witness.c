@@ -95,9 +95,28 @@ static bool show_device(Connection *connection, void *context, GError **error)
     return show_rows(connection, sql, columns, note_shown, context, error);
 }
 
-/* The times at which a missing point cannot have expired. */
-static bool find_unexpired(Witness *witness, const Ttls *ttls, const Deletion *deletion, TimeRange *unexpired,
-                           GError **error)
+static bool note_database(char **fields, void *names, G_GNUC_UNUSED GError **error)
+{
+    g_ptr_array_add(names, g_strdup(fields[0]));
+    return true;
+}
+
+static bool show_databases(Connection *connection, void *names, GError **error)
+{
+    g_ptr_array_set_size(names, 0);
+    return show_rows(connection, "SHOW DATABASES", COLUMNS("Database"), note_database, names, error) ||
+           show_forgive_denial(error);
+}
+
+static gboolean holds_device(gconstpointer database, gconstpointer device)
+{
+    return path_is_within(((const Device *)device)->name, database);
+}
+
+/* The times at which a missing point cannot have expired, or gone with its database. While that is being dropped, a
+ * server shows its series as empty for a moment, but no longer lists it. */
+static bool find_unexpired(Witness *witness, const Ttls *ttls, GPtrArray *databases, const Deletion *deletion,
+                           TimeRange *unexpired, GError **error)
 {
     Server *server = witness->asker.server;
     const Device *device = deletion->device;
@@ -105,7 +124,7 @@ static bool find_unexpired(Witness *witness, const Ttls *ttls, const Deletion *d
                                               : ttls_are_complete(ttls) };
     if (!device->table && !showing.shown && !server_run(server, show_device, &showing, error))
         return false;
-    if (showing.shown) {
+    if (showing.shown && (device->table || g_ptr_array_find_with_equal_func(databases, device, holds_device, NULL))) {
         int64_t first = device->table ? ttls_first_alive_in_table(ttls, device->database, device->table)
                                       : ttls_first_alive(ttls, device->name);
         int64_t margin = time_from_ms(EXPIRY_MARGIN_MS, server_facts(server)->precision);
@@ -118,7 +137,7 @@ static bool find_unexpired(Witness *witness, const Ttls *ttls, const Deletion *d
     if (!device->table && !summarize_one(witness, device, deletion->measurement, TIME_RANGE_ALL, &summary, error))
         return false;
     *unexpired = summary.count > 0 ? (TimeRange){ summary.times.first, INT64_MAX } : TIME_RANGE_EMPTY;
-    if (!range_covers(*unexpired, deletion->times) && !witness->warned) {
+    if (!showing.shown && !range_covers(*unexpired, deletion->times) && !witness->warned) {
         g_autofree char *series = device_series_label(device, deletion->measurement);
         notice(NOTICE_WARNING, "%s: points are gone from the source and stay at the target, since %s", series,
                device->table ? "its table was dropped, or is hidden from the login"
@@ -143,16 +162,18 @@ bool witness_vet(Witness *witness, GPtrArray *deletions, GError **error)
 {
     /* Asked after the points were found missing, so that it knows of any TTL that hid them. */
     g_autoptr(Ttls) ttls = catalog_ttls(witness->asker.server, error);
-    if (ttls && !add_table_ttls(witness, deletions, ttls, error))
+    g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func(g_free);
+    if (!ttls || !add_table_ttls(witness, deletions, ttls, error) ||
+        !server_run(witness->asker.server, show_databases, databases, error))
         return false;
-    for (guint i = deletions->len; ttls && i-- > 0;) {
+    for (guint i = deletions->len; i-- > 0;) {
         Deletion *deletion = deletions->pdata[i];
         TimeRange unexpired;
-        if (!find_unexpired(witness, ttls, deletion, &unexpired, error))
+        if (!find_unexpired(witness, ttls, databases, deletion, &unexpired, error))
             return false;
         deletion_trim(deletion, unexpired);
         if (range_is_empty(deletion->times))
             g_ptr_array_remove_index(deletions, i);
     }
-    return ttls;
+    return true;
 }
