@@ -15,7 +15,8 @@
 /* A follower looks this often, or as much less often as keeps the looks to a share of the time. */
 #define LOOK_INTERVAL_US (3 * G_TIME_SPAN_SECOND)
 #define IDLE_REST_PER_COST 30
-#define BUSY_REST_PER_COST 3 /* when the number of series has changed */
+#define BUSY_REST_PER_COST 3    /* when the number of series has changed */
+#define LISTING_US_PER_ITEM 100 /* at most, on a server that is well */
 
 struct Mirror {
     MirrorOptions options;
@@ -32,6 +33,7 @@ struct Mirror {
 
     int64_t look_due, listed_at, listing_cost; /* monotonic; the last two are about all series */
     uint64_t series_count;                     /* at that listing */
+    int64_t look_took, listing_took;           /* the last time, believed or not */
 };
 
 typedef struct {
@@ -188,6 +190,15 @@ static bool write_round(Round *round, GError **error)
 
 /* --- Rounds --- */
 
+/* A look that met an outage or a busy moment says nothing of the next. So a cost over `plausible` earns its long rest
+ * only if the one before was as high. */
+static int64_t believe_cost(int64_t cost, int64_t plausible, int64_t *before)
+{
+    int64_t believed = MIN(cost, MAX(plausible, *before));
+    *before = cost;
+    return believed;
+}
+
 /* Sets `uprooted` as in Losses. */
 static bool run_round(Mirror *mirror, GStrv patterns, bool *uprooted, GError **error)
 {
@@ -204,11 +215,14 @@ static bool run_round(Mirror *mirror, GStrv patterns, bool *uprooted, GError **e
     g_clear_pointer(&mirror->tables, g_hash_table_unref);
     mirror->tables = g_hash_table_ref(round.look.tables);
     int64_t now = g_get_monotonic_time();
-    if (!patterns || patterns == mirror->patterns)
+    if (!patterns || patterns == mirror->patterns) {
+        cost = believe_cost(cost, 0, &mirror->look_took);
         mirror->look_due = now + MAX(LOOK_INTERVAL_US, round.look.fresh->len ? 0 : cost * IDLE_REST_PER_COST);
+    }
     if (patterns == mirror->patterns) {
         mirror->listed_at = now;
-        mirror->listing_cost = round.series_cost;
+        int64_t items = g_hash_table_size(record_known(mirror->record));
+        mirror->listing_cost = believe_cost(round.series_cost, items * LISTING_US_PER_ITEM, &mirror->listing_took);
         g_hash_table_remove_all(mirror->sought);
     }
     *uprooted = round.losses.uprooted;
