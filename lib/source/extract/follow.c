@@ -262,7 +262,8 @@ static const char *last_fault(const GPtrArray *faults)
     return faults->len ? ((const GError *)faults->pdata[faults->len - 1])->message : NULL;
 }
 
-static bool sweep_files(Tracker *tracker, Source *files, GError **error)
+/* `announced` is the latest time at which the target was said to be complete. */
+static bool sweep_files(Tracker *tracker, Source *files, int64_t *announced, GError **error)
 {
     int64_t look_time = g_get_real_time();
     g_autoptr(Sweep) sweep = sweep_new(tracker, files, AUDIT_THOROUGH);
@@ -275,10 +276,13 @@ static bool sweep_files(Tracker *tracker, Source *files, GError **error)
     tracker->measured = NULL;
     tracker->trouble = last_fault(bad);
     tracker->complete_at = bad->len ? 0 : MIN(look_time, files->unfinished_since);
-    if (!tracker_send(tracker, true, error))
-        return false;
     if (files->unfinished_since == INT64_MAX)
-        return true;
+        return tracker_send(tracker, true, error);
+
+    /* Only once, or the status would flicker to caught up at every poll. */
+    if (tracker->complete_at > *announced && !tracker_send(tracker, true, error))
+        return false;
+    *announced = MAX(*announced, tracker->complete_at);
 
     /* However short a time ago the target was complete, it is known not to be so now. */
     tracker->complete_at = 0;
@@ -288,10 +292,11 @@ static bool sweep_files(Tracker *tracker, Source *files, GError **error)
 bool follow_files(Tracker *tracker, Source *files, GError **error)
 {
     tracker->measured = files;
+    int64_t announced = 0;
     for (Outage outage = { 0 };;) {
         GError *cause = NULL;
         int64_t began = g_get_monotonic_time();
-        if (sweep_files(tracker, files, &cause)) {
+        if (sweep_files(tracker, files, &announced, &cause)) {
             outage.since = 0;
             int64_t cost = g_get_monotonic_time() - began;
             if (!stop_sleep(MAX(microseconds(tracker->options->poll_seconds) - cost, MIN(cost, G_TIME_SPAN_SECOND)),
