@@ -2,8 +2,8 @@
 
 struct Journal {
     TrackStore *store;
-    GBytes *run; /* or NULL */
-    GByteArray *low, *high;
+    GBytes *run;                     /* or NULL */
+    GByteArray *low, *enough, *high; /* keys */
 
     GHashTable *pending; /* key to value, or to NULL */
     size_t pending_size;
@@ -18,6 +18,7 @@ Journal *journal_new(TrackStore *store, const char *run)
         .store = store,
         .run = run ? g_bytes_new(run, strlen(run)) : NULL,
         .low = g_byte_array_new(),
+        .enough = g_byte_array_new(),
         .high = g_byte_array_new(),
         .pending = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                                          (GDestroyNotify)g_bytes_unref),
@@ -33,6 +34,7 @@ void journal_free(Journal *journal)
     track_store_free(journal->store);
     g_bytes_unref(journal->run);
     g_byte_array_unref(journal->low);
+    g_byte_array_unref(journal->enough);
     g_byte_array_unref(journal->high);
     g_hash_table_unref(journal->pending);
     g_byte_array_unref(journal->intended);
@@ -59,6 +61,16 @@ bool journal_scan(Journal *journal, ScanKind scan, EntryKind kind, GBytes *owner
     entry_key(journal->high, kind, owner, times.last);
     return track_store_scan(journal->store, scan, bytes_of_array(journal->low), bytes_of_array(journal->high), visit,
                             context, error);
+}
+
+bool journal_scan_back(Journal *journal, EntryKind kind, GBytes *owner, TimeRange times, EntryVisit visit,
+                       void *context, GError **error)
+{
+    entry_key(journal->low, kind, owner, INT64_MIN);
+    entry_key(journal->enough, kind, owner, times.first);
+    entry_key(journal->high, kind, owner, times.last);
+    return track_store_scan_back(journal->store, bytes_of_array(journal->low), bytes_of_array(journal->enough),
+                                 bytes_of_array(journal->high), visit, context, error);
 }
 
 bool journal_scan_keys(Journal *journal, Bytes low, Bytes high, EntryVisit visit, void *context, GError **error)

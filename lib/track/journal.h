@@ -20,6 +20,10 @@ bool journal_put(Journal *journal, Bytes key, const Bytes *value, GError **error
 bool journal_scan(Journal *journal, ScanKind scan, EntryKind kind, GBytes *owner, TimeRange times, EntryVisit visit,
                   void *context, GError **error);
 
+/* The same, the latest first, and on to the last entry that is not after the start of `times`. */
+bool journal_scan_back(Journal *journal, EntryKind kind, GBytes *owner, TimeRange times, EntryVisit visit,
+                       void *context, GError **error);
+
 /* Visits the entries from `low` to `high`, both included. */
 bool journal_scan_keys(Journal *journal, Bytes low, Bytes high, EntryVisit visit, void *context, GError **error);
 

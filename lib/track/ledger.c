@@ -35,8 +35,8 @@ static bool take_window(Bytes key, Bytes value, void *window)
 bool ledger_window_before(Ledger *ledger, GBytes *series, int64_t time, Window *window, GError **error)
 {
     *window = window_doubtful(TIME_RANGE_EMPTY);
-    return journal_scan(ledger->journal, SCAN_LAST, ENTRY_WINDOW, series, (TimeRange){ INT64_MIN, time }, take_window,
-                        window, error);
+    return journal_scan_back(ledger->journal, ENTRY_WINDOW, series, (TimeRange){ time, time }, take_window, window,
+                             error);
 }
 
 bool ledger_window_from(Ledger *ledger, GBytes *series, int64_t time, Window *window, GError **error)
@@ -44,17 +44,6 @@ bool ledger_window_from(Ledger *ledger, GBytes *series, int64_t time, Window *wi
     *window = window_doubtful(TIME_RANGE_EMPTY);
     return journal_scan(ledger->journal, SCAN_FIRST, ENTRY_WINDOW, series, (TimeRange){ time, INT64_MAX }, take_window,
                         window, error);
-}
-
-static bool scan_windows(Ledger *ledger, GBytes *series, TimeRange range, EntryVisit visit, void *context,
-                         GError **error)
-{
-    Window first;
-    if (!ledger_window_before(ledger, series, range.first, &first, error))
-        return false;
-    if (range_overlaps(first.digest.times, range))
-        range.first = first.digest.times.first;
-    return journal_scan(ledger->journal, SCAN_ALL, ENTRY_WINDOW, series, range, visit, context, error);
 }
 
 static bool append_window(Bytes key, Bytes value, void *windows)
@@ -66,7 +55,17 @@ static bool append_window(Bytes key, Bytes value, void *windows)
 GArray *ledger_windows(Ledger *ledger, GBytes *series, TimeRange range, GError **error)
 {
     g_autoptr(GArray) windows = g_array_new(false, false, sizeof(Window));
-    return scan_windows(ledger, series, range, append_window, windows, error) ? g_steal_pointer(&windows) : NULL;
+    if (!journal_scan_back(ledger->journal, ENTRY_WINDOW, series, range, append_window, windows, error))
+        return NULL;
+    Window *all = (Window *)(void *)windows->data;
+    if (windows->len > 0 && !range_overlaps(all[windows->len - 1].digest.times, range))
+        g_array_remove_index(windows, windows->len - 1);
+    for (size_t front = 0, back = windows->len; front + 1 < back; front++) {
+        Window later = all[front];
+        all[front] = all[--back];
+        all[back] = later;
+    }
+    return g_steal_pointer(&windows);
 }
 
 /* `sign` is 1 or -1. The times only ever widen. */
@@ -135,7 +134,8 @@ bool ledger_totals(Ledger *ledger, GBytes *series, TimeRange range, bool remembe
     *totals = known ? *known : (Totals){ .times = TIME_RANGE_EMPTY };
     if (known)
         return true;
-    if (!scan_windows(ledger, series, range, add_window, &(Addition){ range, totals }, error))
+    if (!journal_scan_back(ledger->journal, ENTRY_WINDOW, series, range, add_window, &(Addition){ range, totals },
+                           error))
         return false;
     if (!remember)
         return true;

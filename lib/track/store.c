@@ -14,7 +14,7 @@
 typedef enum {
     SQL_SCAN_ALL = SCAN_ALL,
     SQL_SCAN_FIRST = SCAN_FIRST,
-    SQL_SCAN_LAST = SCAN_LAST,
+    SQL_SCAN_BACK,
     SQL_PUT,
     SQL_REMOVE,
     SQL_GET_FACT,
@@ -25,7 +25,7 @@ typedef enum {
 static const char *const statements[SQL_COUNT] = {
     [SQL_SCAN_ALL] = "SELECT key, value FROM entries WHERE key BETWEEN ?1 AND ?2 ORDER BY key",
     [SQL_SCAN_FIRST] = "SELECT key, value FROM entries WHERE key BETWEEN ?1 AND ?2 ORDER BY key LIMIT 1",
-    [SQL_SCAN_LAST] = "SELECT key, value FROM entries WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1",
+    [SQL_SCAN_BACK] = "SELECT key, value FROM entries WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC",
     [SQL_PUT] = "INSERT OR REPLACE INTO entries VALUES (?1, ?2)",
     [SQL_REMOVE] = "DELETE FROM entries WHERE key = ?1",
     [SQL_GET_FACT] = "SELECT value FROM facts WHERE name = ?1",
@@ -243,16 +243,32 @@ bool track_store_commit(TrackStore *store, GError **error)
     return sqlite3_get_autocommit(store->db) || execute(store, "COMMIT", error);
 }
 
-bool track_store_scan(TrackStore *store, ScanKind kind, Bytes low, Bytes high, EntryVisit visit, void *context,
-                      GError **error)
+/* Ends early after an entry that is not above `enough`, which may be empty. */
+static bool scan(TrackStore *store, Sql sql, Bytes low, Bytes enough, Bytes high, EntryVisit visit, void *context,
+                 GError **error)
 {
-    sqlite3_stmt *statement = store->prepared[kind];
+    sqlite3_stmt *statement = store->prepared[sql];
     bind_bytes(statement, 1, low);
     bind_bytes(statement, 2, high);
     bool sound = true;
-    while (sound && sqlite3_step(statement) == SQLITE_ROW)
-        sound = visit(column_bytes(statement, 0), column_bytes(statement, 1), context);
+    for (bool more = true; more && sqlite3_step(statement) == SQLITE_ROW;) {
+        Bytes key = column_bytes(statement, 0);
+        sound = visit(key, column_bytes(statement, 1), context);
+        more = sound && bytes_compare(key, enough) > 0;
+    }
     return finish(store, statement, error) &&
            (sound || fail(error, PIPE_ERROR_DATA, "%s: an entry is damaged; remove the checkpoint to start afresh",
                           store->name));
+}
+
+bool track_store_scan(TrackStore *store, ScanKind kind, Bytes low, Bytes high, EntryVisit visit, void *context,
+                      GError **error)
+{
+    return scan(store, (Sql)kind, low, (Bytes){ 0 }, high, visit, context, error);
+}
+
+bool track_store_scan_back(TrackStore *store, Bytes low, Bytes enough, Bytes high, EntryVisit visit, void *context,
+                           GError **error)
+{
+    return scan(store, SQL_SCAN_BACK, low, enough, high, visit, context, error);
 }

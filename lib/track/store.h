@@ -34,8 +34,7 @@ bool track_store_commit(TrackStore *store, GError **error);
 
 typedef enum {
     SCAN_ALL,
-    SCAN_FIRST, /* only the lowest key */
-    SCAN_LAST   /* only the highest */
+    SCAN_FIRST /* only the lowest key */
 } ScanKind;
 
 /* Calls `visit` for the entries from `low` to `high`, both included, in key order. It returns false for an entry that
@@ -43,3 +42,7 @@ typedef enum {
 typedef bool (*EntryVisit)(Bytes key, Bytes value, void *context);
 bool track_store_scan(TrackStore *store, ScanKind kind, Bytes low, Bytes high, EntryVisit visit, void *context,
                       GError **error);
+
+/* The same from `high` down to `low`, but no further than the first entry that is not above `enough`. */
+bool track_store_scan_back(TrackStore *store, Bytes low, Bytes enough, Bytes high, EntryVisit visit, void *context,
+                           GError **error);

@@ -56,17 +56,21 @@ Tally *tally_new(TallyBook *book, const TallyPlan *plan, GError **error)
         .intended = TIME_RANGE_EMPTY,
     };
     rows_add_column(tally->shape, plan->name, plan->type);
-    tally->windows = ledger_windows(book->ledger, tally->id, plan->range, error);
-    Window before;
-    if (!tally->windows || !ledger_window_before(book->ledger, tally->id, plan->range.first, &before, error))
-        return NULL;
-    plan_ranges(tally, plan);
 
-    /* A window may only grow over times that are read. */
-    if (!before.doubtful && before.digest.times.last < plan->range.first &&
-        before.digest.times.last == plan->range.first - 1)
-        tally->open = before;
+    /* A window may only grow over times that are read, so only one that ends right before the range. */
+    TimeRange touched = plan->range;
+    touched.first -= !range_is_empty(touched) && touched.first > INT64_MIN;
+    tally->windows = ledger_windows(book->ledger, tally->id, touched, error);
+    if (!tally->windows)
+        return NULL;
+    const Window *first = window_due(tally);
+    if (first && first->digest.times.last < plan->range.first) {
+        if (!first->doubtful)
+            tally->open = *first;
+        g_array_remove_index(tally->windows, 0);
+    }
     tally->stored = tally->open;
+    plan_ranges(tally, plan);
     return g_steal_pointer(&tally);
 }
 
