@@ -44,6 +44,17 @@ static void reserve_standard_descriptors(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* Before 2.76, GLib has an allocator of its own, which scatters objects more the longer a run lasts: at a million
+ * series that adds half to the time. It can only be turned off before GLib's constructor runs. */
+static void allocate_with_malloc(void)
+{
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    g_slice_set_config(G_SLICE_CONFIG_ALWAYS_MALLOC, true);
+    G_GNUC_END_IGNORE_DEPRECATIONS
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const before_constructors)(void) = allocate_with_malloc;
+
 static void prepare_process(void)
 {
     reserve_standard_descriptors();
