@@ -78,6 +78,14 @@ void rows_reset(Rows *rows)
         vector_reset(&rows_column(rows, i)->values);
 }
 
+void rows_reserve(Rows *rows, size_t count)
+{
+    guint length = rows->times->len;
+    g_array_set_size(g_array_set_size(rows->times, (guint)MAX(count, length)), length);
+    for (size_t i = 0; i < rows->columns->len; i++)
+        vector_reserve(&rows_column(rows, i)->values, count);
+}
+
 void rows_append(Rows *rows, const Rows *from, size_t start, size_t count)
 {
     g_array_append_vals(rows->times, rows_times(from) + start, (guint)count);
@@ -128,10 +136,20 @@ static size_t unite_two(const int64_t *a, size_t a_count, const int64_t *b, size
     return count;
 }
 
+static bool have_same_times(const RowsSlice *layers, size_t count)
+{
+    for (const RowsSlice *layer = layers + 1; layer < layers + count; layer++)
+        if (layer->count != layers->count ||
+            memcmp(rows_times(layer->rows) + layer->start, rows_times(layers->rows) + layers->start,
+                   layer->count * sizeof(int64_t)) != 0)
+            return false;
+    return true;
+}
+
 /* Appends the union of the layers' times, by halves so that many layers stay cheap. */
 static void unite_times(const RowsSlice *layers, size_t count, GArray *out)
 {
-    if (count == 1) {
+    if (have_same_times(layers, count)) {
         g_array_append_vals(out, rows_times(layers->rows) + layers->start, (guint)layers->count);
         return;
     }
@@ -164,8 +182,9 @@ static Vector *find_column(const Rows *rows, const RowsColumn *wanted, size_t *h
 static void lay_over(Rows *rows, size_t first_row, RowsSlice layer, size_t *hint)
 {
     const int64_t *times = rows_times(rows), *layer_times = rows_times(layer.rows) + layer.start;
-    g_autofree size_t *places = g_new(size_t, layer.count);
-    for (size_t i = 0, row = first_row; i < layer.count; i++, row++) {
+    bool has_every_row = layer.count == rows_count(rows) - first_row;
+    g_autofree size_t *places = has_every_row ? NULL : g_new(size_t, layer.count);
+    for (size_t i = 0, row = first_row; places && i < layer.count; i++, row++) {
         if (times[row] != layer_times[i])
             row += times_first_from(times + row, rows_count(rows) - row, layer_times[i]);
         places[i] = row;
@@ -174,9 +193,17 @@ static void lay_over(Rows *rows, size_t first_row, RowsSlice layer, size_t *hint
     for (size_t c = 0; c < layer.rows->columns->len; c++) {
         const RowsColumn *from = rows_column(layer.rows, c);
         Vector *to = find_column(rows, from, hint);
-        for (size_t i = 0; to && i < layer.count; i++)
-            if (from->values.present[layer.start + i])
-                vector_copy_cell(to, places[i], &from->values, layer.start + i);
+        if (!to || layer.count == 0)
+            continue;
+        const uint8_t *present = from->values.present + layer.start;
+        if (has_every_row && !to->heap && !memchr(present, 0, layer.count)) {
+            memcpy(to->cells + first_row, from->values.cells + layer.start, layer.count * sizeof(Cell));
+            memset(to->present + first_row, 1, layer.count);
+            continue;
+        }
+        for (size_t i = 0; i < layer.count; i++)
+            if (present[i])
+                vector_copy_cell(to, places ? places[i] : first_row + i, &from->values, layer.start + i);
     }
 }
 

@@ -51,6 +51,9 @@ size_t rows_size(const Rows *rows);
 /* Drops every row and keeps the columns. */
 void rows_reset(Rows *rows);
 
+/* Makes room for `count` rows in all. */
+void rows_reserve(Rows *rows, size_t count);
+
 /* Adds `count` later rows from `start` of `from`, which has the same columns in the same order. */
 void rows_append(Rows *rows, const Rows *from, size_t start, size_t count);
 

@@ -20,15 +20,20 @@ void vector_reset(Vector *vector)
         g_byte_array_set_size(vector->heap, 0);
 }
 
+void vector_reserve(Vector *vector, size_t count)
+{
+    if (count <= vector->capacity && vector->cells)
+        return;
+    vector->capacity = MAX(MAX(count, 2 * vector->capacity), 1);
+    vector->cells = g_renew(Cell, vector->cells, vector->capacity);
+    vector->present = g_realloc(vector->present, vector->capacity);
+}
+
 static Cell *grow(Vector *vector, size_t count, uint8_t present)
 {
     size_t start = vector->count;
     vector->count += count;
-    if (vector->count > vector->capacity || !vector->cells) {
-        vector->capacity = MAX(MAX(vector->count, 2 * vector->capacity), 1);
-        vector->cells = g_renew(Cell, vector->cells, vector->capacity);
-        vector->present = g_realloc(vector->present, vector->capacity);
-    }
+    vector_reserve(vector, vector->count);
     memset(vector->present + start, present, count);
     return vector->cells + start;
 }

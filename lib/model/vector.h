@@ -19,6 +19,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vector, vector_clear)
 /* Empties it and keeps its memory. */
 void vector_reset(Vector *vector);
 
+/* Makes room for `count` rows in all. */
+void vector_reserve(Vector *vector, size_t count);
+
 /* Adds `count` rows and returns their cells. They are present and unset, or null. */
 Cell *vector_grow(Vector *vector, size_t count);
 Cell *vector_grow_null(Vector *vector, size_t count);

@@ -8,7 +8,8 @@
 #define POINTS_WORTH_ASKING_ORDER 200000
 /* Counts are estimates, and text can be long. Past this a group leaves in parts, which costs only more frames. */
 #define GROUP_BYTES (24 * MIB)
-#define STREAMED_BYTES (2 * MIB) /* enough for a group that has no columns to join */
+#define STREAMED_BYTES (2 * MIB)                         /* enough for a group that has no columns to join */
+#define POINT_BYTES (sizeof(int64_t) + sizeof(Cell) + 1) /* in a buffer */
 /* A result has a row for each time of any of its series, and so this many cells if they share none. */
 #define STATEMENT_CELLS 4000000
 
@@ -83,10 +84,13 @@ static bool deliver(Group *group, GError **error)
     return true;
 }
 
-static size_t buffer_block(Term *term, const ResultBlock *block, const Vector *values)
+/* `room` is the bytes that the buffer may come to hold. It takes them at once, since growing would copy each point. */
+static size_t buffer_block(Term *term, const ResultBlock *block, const Vector *values, size_t room)
 {
     Rows *buffer = term->data;
     size_t size = rows_size(buffer);
+    if (rows_count(buffer) == 0)
+        rows_reserve(buffer, MIN(series_expected_points(term->series), room / POINT_BYTES) * 9 / 8);
     rows_append_present(buffer, block->times, values, times_first_from(block->times, block->rows, term->range.first),
                         times_first_after(block->times, block->rows, term->range.last));
     term->range = range_after(term->range, block->times[block->rows - 1]);
@@ -140,6 +144,7 @@ static bool run_statement(Connection *connection, const Statement *statement, GE
     statement_append_range(sql, server, range);
 
     int columns[STATEMENT_SERIES];
+    size_t most = group->joins ? GROUP_BYTES : STREAMED_BYTES;
     g_autoptr(Query) query = query_open(connection, sql->str, error);
     if (!query || !find_columns(statement, query, columns, error))
         return false;
@@ -149,9 +154,10 @@ static bool run_statement(Connection *connection, const Statement *statement, GE
         if (!check_order(server, block, error))
             return false;
         for (size_t i = 0; i < statement->count; i++)
-            group->bytes += buffer_block(&statement->terms[i], block, &block->columns[columns[i]]);
+            group->bytes +=
+                buffer_block(&statement->terms[i], block, &block->columns[columns[i]], most / group->terms->len);
         server_note_progress(server);
-        if (group->bytes >= (group->joins ? GROUP_BYTES : STREAMED_BYTES) && !deliver(group, error))
+        if (group->bytes >= most && !deliver(group, error))
             return false;
     }
     return false;
