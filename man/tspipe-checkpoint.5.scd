@@ -9,7 +9,8 @@ tspipe-checkpoint - the record of what one target holds of one source
 A pipe has no way back, so the sink owns the checkpoint and the source reads it.
 *pipe-extract --checkpoint* works on a private copy, and puts the changes that
 it wants into marks. *pipe-send --checkpoint* stores a mark's changes once all
-that came before the mark is durable at the target.
+that came before the mark is durable at the target. Both ends need the option:
+with it at the source alone, each run sends the same again, and *pipe-send* warns.
 
 The file is an SQLite database with the application id 0x54535043 and the user
 version 1. It takes about 100 bytes for each thousand points, and for each series

@@ -31,6 +31,13 @@ SinkKind sink_kind_of(const char *target, const char **rest)
     return address_is_server(target) ? SINK_SERVER : target_is_http(target) ? SINK_HTTP : SINK_UNKNOWN;
 }
 
+bool target_stores_points(const char *target)
+{
+    const char *rest;
+    SinkKind kind = sink_kind_of(target, &rest);
+    return kind == SINK_SERVER || kind == SINK_HTTP || kind == SINK_TSFILE;
+}
+
 static bool check_http_usage(const char *url, const SinkOptions *options, GError **error)
 {
     const CodecChain *codecs = &options->codecs;

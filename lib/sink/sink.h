@@ -95,6 +95,9 @@ struct Sink {
 
 bool target_is_http(const char *target);
 
+/* Whether a stream ends there, and is neither passed on nor thrown away. */
+bool target_stores_points(const char *target);
+
 /* Whether `target` has a form that sink_open() takes, and suits `options`; errors are PIPE_ERROR_USAGE. */
 bool sink_check_usage(const char *target, const SinkOptions *options, GError **error);
 

@@ -304,6 +304,10 @@ has_stored_marks() {
     test ! -e out
     equal "$(judge count "$TARGET" "$DB.**")" 10
 
+    exits 0 "$extract | $rename | ${send% --checkpoint*}"
+    grep -q 'nothing records what arrives.*same --checkpoint' stderr
+    equal "$(recorded)" "$before"
+
     # Compression is no part of it.
     carries 1 "$extract | $rename | tee stream | pipe-compress --compressor lz4 | $send"
     rm night.db

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const DeliveryOptions *options;
     StreamReader *in;
+    bool stored; /* the input is a file, so whoever wrote that has had the chance to record it */
     Destination destination;
     Gauge gauge;
 
@@ -146,6 +147,10 @@ static bool begin_stream(Delivery *delivery, Frame *frame, GError **error)
         return false;
     }
     gauge_set_sink(&delivery->gauge, destination->sink);
+    if (frame->header->run && !options->checkpoint && !options->acks && !delivery->stored &&
+        target_stores_points(options->target))
+        notice(NOTICE_WARNING, "the stream comes from pipe-extract --checkpoint, but nothing records what arrives, so "
+                               "the next run will send it again: give pipe-send the same --checkpoint");
     return !options->acks || begin_acks(delivery, frame->header, error);
 }
 
@@ -204,16 +209,16 @@ static bool take_frames(Delivery *delivery, GError **error)
     }
 }
 
-static bool check_if_file(const DeliveryOptions *options, StreamReader *in, int fd, GError **error)
+static bool check_file(const DeliveryOptions *options, StreamReader *in, int fd, const struct stat *input,
+                       GError **error)
 {
-    struct stat input;
     /* Acknowledgements that end in a failure are still true as far as they go. */
-    if (fstat(fd, &input) != 0 || !S_ISREG(input.st_mode) || target_is_acks(options->target))
+    if (target_is_acks(options->target))
         return true;
 
     struct stat rejects;
-    if (options->sink.rejects && stat(options->sink.rejects, &rejects) == 0 && rejects.st_dev == input.st_dev &&
-        rejects.st_ino == input.st_ino)
+    if (options->sink.rejects && stat(options->sink.rejects, &rejects) == 0 && rejects.st_dev == input->st_dev &&
+        rejects.st_ino == input->st_ino)
         return fail(error, PIPE_ERROR_USAGE, "--rejects %s is the input: name another file", options->sink.rejects);
 
     off_t start = lseek(fd, 0, SEEK_CUR);
@@ -247,10 +252,12 @@ static void blame_stop(GError **error)
 
 bool delivery_run(const DeliveryOptions *options, StreamReader *in, int fd, GError **error)
 {
-    if (!check_if_file(options, in, fd, error))
+    struct stat input;
+    bool stored = fstat(fd, &input) == 0 && S_ISREG(input.st_mode);
+    if (stored && !check_file(options, in, fd, &input, error))
         return false;
 
-    g_auto(Delivery) delivery = { .options = options, .in = in };
+    g_auto(Delivery) delivery = { .options = options, .in = in, .stored = stored };
     gauge_init(&delivery.gauge);
     status_watch(gauge_sample, &delivery.gauge, !options->acks);
 
