@@ -19,8 +19,8 @@ columns name their devices as IoTDB's do. A file that cannot be read ends the ru
 
 Both sides are read at the same time into 64-bit digests of time windows. Where those disagree, the series is read
 again by itself on both sides and compared point by point, so a row that was only in flight is not reported. Memory
-grows with the number of series, not with their length; *--shard* divides it. Rows written after the start may not be seen: while a pipe is
-running, give an *--end-time* that it has passed.
+grows with the number of series, not with their length; *--shard* divides it. Rows written after the start may not be
+seen: while a pipe is running, give an *--end-time* that it has passed.
 
 ## What is equal
 

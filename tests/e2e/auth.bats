@@ -13,10 +13,6 @@ grants_of() {
     shown "$1" "LIST PRIVILEGES OF $2" | cut -d '|' -f 2,3 | paste -sd ' '
 }
 
-logs_in() {
-    judge sql "$1:$2@$CLOUD" 'SHOW DATABASES' >/dev/null 2>&1
-}
-
 @test "users, roles and grants arrive, change and go, and no password is shown or kept" {
     local lists=('LIST ROLE' 'LIST PRIVILEGES OF USER `a-b!`' 'LIST PRIVILEGES OF USER alice' 'LIST ROLE OF USER alice')
     judge sql "$EDGE" "CREATE USER alice '$PASSWORD'" "CREATE USER \`a-b!\` '$PASSWORD'" 'CREATE ROLE `select`' \

@@ -35,10 +35,6 @@ has_user() {
     judge sql "$CLOUD" 'LIST USER' | grep -qw "$1"
 }
 
-logs_in() {
-    judge sql "$1:$2@$CLOUD" 'SHOW CURRENT_TIMESTAMP' >/dev/null 2>&1
-}
-
 @test "a server's own pipe with inclusion=all reproduces it, logins included, across SIGKILLs of the chain" {
     judge sql "$EDGE" 'CREATE DATABASE root.plant.line1' \
         'CREATE TIMESERIES root.plant.line1.pump.speed(rpm) WITH DATATYPE=INT32, ENCODING=RLE TAGS(unit=hz) ATTRIBUTES(a=b)' \
@@ -168,11 +164,6 @@ auth_plan() {
     done
     echo '{"kind":"change","change":"relay","request":200,"body":"'"$({ printf '%b\1' "$bytes" && head -c 12 /dev/zero; } |
         base64 -w 0)"'"}'
-}
-
-# as_stream: of the JSON lines on stdin.
-as_stream() {
-    cat <(echo '{"kind":"header","precision":"ms"}') - <(echo '{"kind":"end","marks":0}') | pipe-extract jsonl:-
 }
 
 @test "a relay that comes too early is set aside, one that never fits fails, and root is not altered" {

@@ -236,9 +236,9 @@ CREATE USER alice '$PASSWORD'
 CREATE USER bobby '$PASSWORD'
 GRANT READ_DATA ON root.plant.** TO USER alice
 SQL
-    tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) COMMENT 'c' WITH (ttl=$CENTURY)" \
+    in_tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) COMMENT 'c' WITH (ttl=$CENTURY)" \
         "INSERT INTO db.t VALUES ($T0, 'a', 'new', 1)" 'GRANT SELECT ON db.t TO USER alice'
-    tables "$CLOUD" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, x STRING ATTRIBUTE) WITH (ttl=$((2 * CENTURY)))" \
+    in_tables "$CLOUD" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, x STRING ATTRIBUTE) WITH (ttl=$((2 * CENTURY)))" \
         'ALTER TABLE db.t ADD COLUMN v INT32 FIELD' "INSERT INTO db.t VALUES ($T0, 'a', 'old', 'x', 1), ($T0, 'b', 'm', null, 2)" \
         'CREATE TABLE db.own (id STRING TAG)' 'GRANT INSERT ON ANY TO USER bobby'
     local diff="pipe-diff $EDGE_URL $CLOUD_URL"
@@ -298,15 +298,15 @@ TEXT
 @test "pipe-diff --inclusion keeps to a pipe's renames, and deletes nothing that is only hidden" {
     judge sql "$EDGE" "INSERT INTO root.db.d(time, v) VALUES ($T0, 1)" "SET TTL TO root.** $CENTURY" \
         "CREATE USER reader '$PASSWORD'" 'GRANT READ ON root.db.** TO USER reader'
-    tables "$EDGE" 'CREATE DATABASE db' 'CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE)'
+    in_tables "$EDGE" 'CREATE DATABASE db' 'CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE)'
     judge sql "$CLOUD" 'CREATE DATABASE root.fleet' 'CREATE TIMESERIES root.fleet.own.v INT32' 'CREATE ROLE theirs'
-    tables "$CLOUD" 'CREATE DATABASE own'
+    in_tables "$CLOUD" 'CREATE DATABASE own'
     local renames=(--rename root.db=root.fleet.site1 --rename-database db=site1)
     carry site1 -- "${renames[@]}"
     exits 0 "pipe-diff $EDGE_URL $CLOUD_URL --inclusion all ${renames[*]}"
 
     judge sql "$CLOUD" 'CREATE TIMESERIES root.fleet.site1.d.stray INT32'
-    tables "$CLOUD" 'CREATE TABLE site1.stray (id STRING TAG)'
+    in_tables "$CLOUD" 'CREATE TABLE site1.stray (id STRING TAG)'
     exits 1 "pipe-diff $EDGE_URL $CLOUD_URL --inclusion schema.timeseries ${renames[*]}"
     equal "$(paste -sd ' ' stdout)" 'series root.fleet.site1.d.stray: extra table site1.stray: extra'
 

@@ -27,7 +27,7 @@ rows() {
 
 # With names and values that would end a careless statement, a table without tags, and a device without rows.
 fill() {
-    tables "$1" <<SQL
+    in_tables "$1" <<SQL
 CREATE DATABASE works WITH (ttl=$CENTURY)
 CREATE DATABASE bare
 CREATE TABLE works.pumps (site STRING TAG COMMENT 'it''s where', flow DOUBLE FIELD, maker STRING ATTRIBUTE, id STRING TAG, unused STRING ATTRIBUTE, note TEXT FIELD) COMMENT '"水"; --' WITH (ttl='INF')
@@ -69,7 +69,7 @@ SQL
     agree "$EDGE" "$CLOUD" --table "${CONTENT[@]}"
     equal "$(rows "$CLOUD" 'SHOW TABLES DETAILS FROM works' | grep -c 水)" 0
 
-    tables "$EDGE" "UPDATE works.pumps SET maker = NULL WHERE id = 'p1'" "UPDATE works.pumps SET unused = 'now' WHERE id = 'p3'" \
+    in_tables "$EDGE" "UPDATE works.pumps SET maker = NULL WHERE id = 'p1'" "UPDATE works.pumps SET unused = 'now' WHERE id = 'p3'" \
         'DROP TABLE works.log' "ALTER TABLE works.$ODD DROP COLUMN \"select\""
     exits 1 "pipe-diff $EDGE_URL $CLOUD_URL --table-name pumps"
     grep -qF 'attribute maker: source none, target "Ebara"' stdout
@@ -86,7 +86,7 @@ SQL
     expect_deletes
     own_server old --version 2.0.1-beta enable_auto_create_schema=false
     fill "$EDGE"
-    tables "$EDGE" 'CREATE VIEW bare.glass (d STRING TAG, v INT32 FIELD) AS root.db.**' \
+    in_tables "$EDGE" 'CREATE VIEW bare.glass (d STRING TAG, v INT32 FIELD) AS root.db.**' \
         'ALTER TABLE works.log SET PROPERTIES need_last_cache=false'
     local there="pipe-extract $EDGE_URL --inclusion all --checkpoint there | pipe-send $OLD_URL --checkpoint there"
     local common=('SHOW TABLES FROM works' 'DESC works.pumps' "DESC works.$ODD" "${CONTENT[@]}")
@@ -97,7 +97,7 @@ SQL
     exits 0 "pipe-extract $OLD_URL --inclusion all | pipe-send $CLOUD_URL"
     agree "$EDGE" "$CLOUD" --table 'SHOW DATABASES' "${common[@]}"
 
-    tables "$EDGE" "UPDATE works.pumps SET maker = NULL WHERE id = 'p1'" "DELETE DEVICES FROM works.pumps WHERE id = 'p3'" \
+    in_tables "$EDGE" "UPDATE works.pumps SET maker = NULL WHERE id = 'p1'" "DELETE DEVICES FROM works.pumps WHERE id = 'p3'" \
         "DROP TABLE works.$ODD" 'DROP DATABASE bare'
     exits 0 "$there"
     agree "$EDGE" "$OLD" --table 'SHOW DATABASES' 'SHOW TABLES FROM works' "${CONTENT[@]:0:2}"
@@ -109,7 +109,7 @@ SQL
     carry night
     equal "$(pipe-extract "$EDGE_URL" --inclusion all --checkpoint night | count_changes)" 0
 
-    tables "$EDGE" <<SQL
+    in_tables "$EDGE" <<SQL
 ALTER TABLE works.pumps DROP COLUMN note
 ALTER TABLE works.pumps ADD COLUMN note INT64 FIELD COMMENT 'a number now'
 ALTER TABLE works.pumps DROP COLUMN maker
@@ -139,7 +139,7 @@ SQL
 
 @test "three edges land in their own databases, and a drop removes only what its pipe sent" {
     local site
-    tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) WITH (ttl=$CENTURY)" \
+    in_tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (id STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) WITH (ttl=$CENTURY)" \
         "INSERT INTO db.t VALUES ($T0, 'ours', 'a', 1), ($T0, 'later', 'b', 2), ($T0, 'over', 'c', 3), ($T0, 'marked', 'd', 4)" \
         "CREATE USER alice '$PASSWORD'" 'GRANT SELECT ON DATABASE db TO USER alice' 'GRANT DROP ON ANY TO USER alice'
     for site in 1 2 3; do
@@ -147,11 +147,11 @@ SQL
     done
     says 'DROP on any table to user alice is not carried'
     equal "$(rows "$CLOUD" 'LIST PRIVILEGES OF USER alice')" '|site1.*|SELECT|false |site2.*|SELECT|false |site3.*|SELECT|false'
-    tables "$CLOUD" "INSERT INTO site3.t (time, id, v) VALUES ($((T0 + 1)), 'later', 5), ($T0, 'over', 6)" \
+    in_tables "$CLOUD" "INSERT INTO site3.t (time, id, v) VALUES ($((T0 + 1)), 'later', 5), ($T0, 'over', 6)" \
         "UPDATE site3.t SET m = 'theirs' WHERE id = 'marked'"
     shown "$EDGE" --table 'SELECT * FROM db.t' >before
 
-    tables "$EDGE" 'DROP DATABASE db'
+    in_tables "$EDGE" 'DROP DATABASE db'
     carry site2 -- --rename-database db=site2
     equal "$(<stderr)" ''
     carry site3 -- --rename-database db=site3
@@ -164,22 +164,22 @@ SQL
 }
 
 @test "the target keeps its own TTL and columns, a clash is named, and what the login no longer sees is not dropped" {
-    tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (a STRING TAG, b STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) WITH (ttl=$CENTURY)" \
+    in_tables "$EDGE" 'CREATE DATABASE db' "CREATE TABLE db.t (a STRING TAG, b STRING TAG, m STRING ATTRIBUTE, v INT32 FIELD) WITH (ttl=$CENTURY)" \
         'CREATE TABLE db.clash (m STRING ATTRIBUTE)' "INSERT INTO db.t VALUES ($T0, 'a1', null, 'm1', 1)" \
         "CREATE USER reader '$PASSWORD'" 'GRANT SELECT ON db.t TO USER reader' 'GRANT INSERT ON db.clash TO USER reader'
-    tables "$CLOUD" 'CREATE DATABASE db' "CREATE TABLE db.t (b STRING TAG, own TEXT FIELD) WITH (ttl=$((2 * CENTURY)))" \
+    in_tables "$CLOUD" 'CREATE DATABASE db' "CREATE TABLE db.t (b STRING TAG, own TEXT FIELD) WITH (ttl=$((2 * CENTURY)))" \
         'CREATE TABLE db.clash (m INT32 FIELD)'
     local extract="pipe-extract $EDGE_URL --inclusion schema --database-name db"
     fails 65 "$extract --table-name clash | pipe-send $CLOUD_URL" 'm in table db.clash is STRING ATTRIBUTE .* INT32 FIELD'
     exits 65 "$extract | pipe-send $CLOUD_URL --dry-run"
     grep -q '^clash: m in table db.clash' stdout
 
-    tables "$CLOUD" 'DROP TABLE db.clash'
+    in_tables "$CLOUD" 'DROP TABLE db.clash'
     echo "$PASSWORD" >password
     local run="${extract/\/\//\/\/reader@} --password-file password --checkpoint c | pipe-send $CLOUD_URL --checkpoint c"
     exits 0 "$run"
     says 'TTL on table db.t is not carried: the target has one of its own' 'table db.clash are not carried: that needs SELECT'
-    tables "$EDGE" 'REVOKE SELECT ON db.t FROM USER reader'
+    in_tables "$EDGE" 'REVOKE SELECT ON db.t FROM USER reader'
     exits 0 "$run"
     equal "$(rows "$CLOUD" 'SHOW DEVICES FROM db.t' 'SHOW TABLES FROM db')" "clash|INF null|a1|m1 t|$((2 * CENTURY))"
 }
@@ -197,7 +197,7 @@ mirrored() {
     eventually mirrored
     agree "$EDGE" "$CLOUD" --table "${CATALOG[@]}" "${CONTENT[@]}"
 
-    tables "$EDGE" "UPDATE works.pumps SET maker = 'Wilo'" 'DROP TABLE works.log' 'DROP USER alice'
+    in_tables "$EDGE" "UPDATE works.pumps SET maker = 'Wilo'" 'DROP TABLE works.log' 'DROP USER alice'
     eventually mirrored
     caught_up # pipe-diff passes over a table whose drop is under way, but SHOW TABLES DETAILS lists it
     agree "$EDGE" "$CLOUD" --table "${CATALOG[@]:0:4}" "${CONTENT[@]:0:3}" 'LIST ROLE'

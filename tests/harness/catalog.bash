@@ -34,13 +34,13 @@ empty_server() {
             kind == "TemplateName" { print "DROP DEVICE TEMPLATE `" $1 "`" }
             kind == "UserId" && $2 != "root" { print "DROP USER `" $2 "`" }
             kind == "Role" { print "DROP ROLE `" $1 "`" }' | judge sql "$1"
-    tables "$1" 'SHOW DATABASES' | awk '$1 != "information_schema" { print "DROP DATABASE " $1 }' >table.drops
-    [[ ! -s table.drops ]] || tables "$1" <table.drops
+    in_tables "$1" 'SHOW DATABASES' | awk '$1 != "information_schema" { print "DROP DATABASE " $1 }' >table.drops
+    [[ ! -s table.drops ]] || in_tables "$1" <table.drops
 }
 
-# tables SERVER [STATEMENT]...: runs them in the table dialect.
-tables() {
-    judge sql "$1" --table "${@:2}"
+# logs_in USER PASSWORD: at $CLOUD.
+logs_in() {
+    judge sql "$1:$2@$CLOUD" 'SHOW CURRENT_TIMESTAMP' >/dev/null 2>&1
 }
 
 # shown SERVER STATEMENT...: their rows, sorted, with | between the values.

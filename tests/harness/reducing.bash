@@ -18,11 +18,6 @@ walk() {
     done
 }
 
-# as_stream: of the JSON lines on stdin.
-as_stream() {
-    cat <(echo '{"kind":"header","precision":"ms"}') - <(echo '{"kind":"end"}') | pipe-extract jsonl:-
-}
-
 # reference METHOD [VARIABLE=VALUE]...: of the sorted points on stdin.
 reference() {
     awk -f "$HARNESS/reduce.awk" "method=$1" "${@:2}" - | comparable 3

@@ -36,6 +36,16 @@ teardown() {
     end_test
 }
 
+# in_tables SERVER [STATEMENT]...: runs them in the table dialect.
+in_tables() {
+    judge sql "$1" --table "${@:2}"
+}
+
+# as_stream: of the JSON lines on stdin.
+as_stream() {
+    cat <(echo '{"kind":"header","precision":"ms"}') - <(echo '{"kind":"end"}') | pipe-extract jsonl:-
+}
+
 # sorted_points: the points of the stream on stdin, in the judge's order.
 sorted_points() {
     pipe-dump --format points | judge sort

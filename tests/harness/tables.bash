@@ -11,11 +11,6 @@ teardown() {
     end_test
 }
 
-# in_tables SERVER [STATEMENT]...
-in_tables() {
-    judge sql "$1" --table "${@:2}"
-}
-
 # same_rows SOURCE TARGET QUERY [OLD NEW]: IoTDB answers it alike at both, with NEW for OLD at the target.
 same_rows() {
     in_tables "$1" "$3" | LC_ALL=C sort >expected.rows
