@@ -78,9 +78,15 @@ void shared_rate_free(SharedRate *shared)
     g_free(shared);
 }
 
-double shared_rate_limit(const SharedRate *shared)
+static double shared_rate_limit(const SharedRate *shared)
 {
     return shared->file->rate.bytes_per_second;
+}
+
+double rate_tightest(double own, const SharedRate *shared)
+{
+    double common = shared ? shared_rate_limit(shared) : 0;
+    return fmin(own > 0 ? own : INFINITY, common > 0 ? common : INFINITY);
 }
 
 bool shared_rate_set(const char *path, double bytes_per_second, GError **error)

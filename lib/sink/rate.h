@@ -27,8 +27,10 @@ void shared_rate_free(SharedRate *shared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedRate, shared_rate_free)
 
 /* 0 or less for none. */
-double shared_rate_limit(const SharedRate *shared);
 bool shared_rate_set(const char *path, double bytes_per_second, GError **error);
+
+/* The lower of a sender's own limit and the shared one, which may be NULL; INFINITY for none. */
+double rate_tightest(double own, const SharedRate *shared);
 
 /* As rate_book(), but for a few hundredths of a second's worth, which it takes off `bytes`. Paying bit by bit lets
  * senders take turns, a new limit hold at once, and one that is killed leave no debt. */

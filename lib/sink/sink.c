@@ -2,6 +2,8 @@
 #include "sink/kinds.h"
 #include "sink/text_sink.h"
 
+#include <math.h>
+
 typedef struct {
     const char *scheme;
     const char *operand; /* what follows the scheme in a usage message */
@@ -13,6 +15,13 @@ static const LocalForm LOCAL_FORMS[] = {
     [SINK_EXEC] = { "exec:", "COMMAND" },
     [SINK_NULL] = { "null:", "" },
 };
+
+/* New rows queue behind the history that the batches hold, so those hold only what their delay lets through. */
+size_t sink_batch_bytes(const SinkOptions *options, const SharedRate *shared)
+{
+    double limit = options->following ? rate_tightest(options->rate_limit, shared) : INFINITY;
+    return (size_t)fmin((double)options->batch_bytes, ceil(limit * fmax(options->batch_seconds, 1)));
+}
 
 bool target_is_http(const char *target)
 {

@@ -4,6 +4,7 @@
 
 #include "codec/codec.h"
 #include "iotdb/address.h"
+#include "sink/rate.h"
 #include "stream/frame.h"
 #include "text/dump_options.h"
 #include "track/checkpoint.h"
@@ -38,6 +39,7 @@ typedef struct {
     bool batch;              /* false: send as soon as a connection is free */
     double batch_seconds;    /* the longest that a point waits for its batch to fill */
     size_t batch_bytes;      /* the most in one batch */
+    bool following;          /* the stream goes on with new rows */
     bool load_async;         /* the target answers before it loads a file */
     CodecChain codecs;       /* on the wire, or in file: */
     double rate_limit;       /* bytes a second after compression, over all connections; 0 or less for none */
@@ -53,6 +55,9 @@ typedef struct {
     const DumpOptions *text; /* for csv and line; or NULL */
     HttpOptions http;
 } SinkOptions;
+
+/* The most in one batch under the rate limits as they are now. `shared` may be NULL. */
+size_t sink_batch_bytes(const SinkOptions *options, const SharedRate *shared);
 
 /* Any thread may add to these or read them. */
 typedef struct {

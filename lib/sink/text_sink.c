@@ -117,7 +117,7 @@ static bool send_batch(TextSink *self, GError **error)
 
 static size_t room_left(const TextSink *self)
 {
-    size_t size = self->text->len + self->held_size, most = self->options->batch_bytes;
+    size_t size = self->text->len + self->held_size, most = sink_batch_bytes(self->options, self->shared_rate);
     return most - MIN(size, most);
 }
 
@@ -164,7 +164,7 @@ static bool dump_page(TextSink *self, Points *page, const Rows *rows, GError **e
     size_t row_size = guess_row_size(rows), total = rows_count(rows);
     g_assert(row_size > 0);
     for (size_t start = 0, count; start < total; start += count) {
-        size_t wanted = MIN((total - start) * row_size, self->options->batch_bytes / 2);
+        size_t wanted = MIN((total - start) * row_size, sink_batch_bytes(self->options, self->shared_rate) / 2);
         if (room_left(self) < MAX(wanted, row_size) && !send_batch(self, error))
             return false;
         count = CLAMP(room_left(self) / row_size, 1, total - start);

@@ -173,3 +173,15 @@ within_rate() {
     equal "$(pipectl logs p0 | grep -c ' started$')" 1
     judge compare "$SOURCE" "$TARGET" "$DB.**"
 }
+
+@test "under the shared rate limit, new rows overtake a long history" {
+    use_servers source target
+    judge plant "$SOURCE" --database "$DB" --devices 4 --rows 40000
+    # At this rate the history would take four minutes, twice as long as the test waits for anything.
+    setting pipe_all_sinks_rate_limit_bytes_per_second 20000
+    between p
+    eventually shows p '.points > 0'
+    judge sql "$SOURCE" "INSERT INTO $DB.newcomer(time, v) VALUES (5, 8.5)"
+    eventually judge compare "$SOURCE" "$TARGET" "$DB.newcomer.*"
+    shows p '.points < 800000'
+}

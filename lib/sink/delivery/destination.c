@@ -65,12 +65,9 @@ bool destination_open(Destination *destination, const DeliveryOptions *options, 
     if (!target_is_http(options->target)) /* where not every server takes a compressed request */
         sink_options->codecs = *stream_codecs;
     sink_options->checkpoint = destination->checkpoint;
+    sink_options->following = header->following;
     if (header->following && sink_options->connect.retry_seconds == RETRY_DEFAULT)
         sink_options->connect.retry_seconds = INFINITY;
-    /* New rows queue behind the history that the batches hold, so those hold only what their delay lets through. */
-    if (header->following && sink_options->rate_limit > 0)
-        sink_options->batch_bytes = (size_t)MIN((double)sink_options->batch_bytes,
-                                                ceil(sink_options->rate_limit * MAX(sink_options->batch_seconds, 1)));
     if (!codec_chain_from_arguments(&options->codecs, &sink_options->codecs, error))
         return false;
 

@@ -334,10 +334,8 @@ static size_t choose_request_bytes(const Target *target, const ServerFacts *fact
 {
     const SinkOptions *options = target->options;
     double bytes = (double)REQUEST_BYTES_IN_ALL / MAX(options->connections, 2);
-    if (options->rate_limit > 0)
-        bytes = MIN(bytes, options->rate_limit / PACED_REQUESTS_PER_SECOND);
-    if (target->shared_rate && shared_rate_limit(target->shared_rate) > 0)
-        bytes = MIN(bytes, shared_rate_limit(target->shared_rate) / PACED_REQUESTS_PER_SECOND);
+    double paced = rate_tightest(options->rate_limit, target->shared_rate) / PACED_REQUESTS_PER_SECOND;
+    bytes = MIN(bytes, paced);
     return MIN(MAX((size_t)bytes, LEAST_REQUEST_BYTES), facts->frame_limit / 4 + 1);
 }
 

@@ -29,7 +29,6 @@ typedef struct {
 struct Lanes {
     Target *target;
     Partitioning partitioning;
-    size_t shipment_bytes;
     unsigned count;
 
     GMutex lock; /* guards all below, and each lane but for its courier */
@@ -40,6 +39,12 @@ struct Lanes {
     GError *failure; /* the first */
 };
 
+static size_t shipment_bytes(const Lanes *lanes)
+{
+    const Target *target = lanes->target;
+    return sink_batch_bytes(target->options, target->shared_rate) / MAX(lanes->count, FULL_LANES) * FULL_LANES;
+}
+
 /* When the lane's shipment should go: 0 for now, INT64_MAX for never. */
 static int64_t due_time(const Lane *lane)
 {
@@ -47,7 +52,7 @@ static int64_t due_time(const Lane *lane)
     const SinkOptions *options = lanes->target->options;
     if (!lane->filling)
         return INT64_MAX;
-    size_t enough = lanes->blocked ? lanes->shipment_bytes / 4 : lanes->shipment_bytes;
+    size_t enough = shipment_bytes(lanes) / (lanes->blocked ? 4 : 1);
     if (lane->closed || lane->ripe || lanes->draining || !options->batch || lane->filling->size >= enough)
         return 0;
     return lane->filling->since + (int64_t)MIN(options->batch_seconds * G_USEC_PER_SEC, 1e15);
@@ -101,7 +106,6 @@ Lanes *lanes_new(Target *target, const Server *server)
     lanes->target = target;
     lanes->partitioning = server_facts(server)->partitioning;
     lanes->count = target->options->connections;
-    lanes->shipment_bytes = target->options->batch_bytes / MAX(lanes->count, FULL_LANES) * FULL_LANES;
     g_mutex_init(&lanes->lock);
     g_cond_init(&lanes->changed);
     lanes->each = g_new0(Lane, lanes->count);
@@ -167,7 +171,7 @@ static bool make_room(Lane *lane, size_t size, const Points *points, uint64_t ti
 {
     Lanes *lanes = lane->all;
     if (lane->filling &&
-        (lane->filling->size + size > lanes->shipment_bytes || (points && !shipment_takes(lane->filling, points)))) {
+        (lane->filling->size + size > shipment_bytes(lanes) || (points && !shipment_takes(lane->filling, points)))) {
         lane->closed = true;
         lanes->blocked = lane->flying != 0;
         g_cond_broadcast(&lanes->changed);
