@@ -3,9 +3,6 @@
 
 #include "model/rename.h"
 
-#define PART_DEVICES 20000
-#define MOST_PARTS 8 /* each goes through all devices' names */
-
 typedef struct {
     Comparison *comparison;
     Span rest;
@@ -120,8 +117,35 @@ static bool compare_lot(const Walk *walk, const Lots *lots, unsigned lot, GError
            (comparison->options->quick ? compare_statistics : compare_digests)(comparison, shared, error);
 }
 
-static bool compare_part(Walk *walk, GError **error)
+typedef bool (*PartVisit)(void *context, GError **error);
+
+static void restrict_surveys(Source *source, DeviceTest test, const DiffPart *part)
 {
+    source->surveys = test;
+    source->surveys_context = part;
+}
+
+/* Calls `visit` for each part of so many devices, while the sides' surveys keep to it. */
+static bool visit_parts(Comparison *comparison, size_t devices, PartVisit visit, void *context, GError **error)
+{
+    Source *source = comparison->sides[SIDE_SOURCE].source, *target = comparison->sides[SIDE_TARGET].source;
+    DiffPart *part = &comparison->scope.part;
+    restrict_surveys(source, part_draws_on, part);
+    restrict_surveys(target, part_holds, part);
+    bool visited = true;
+    for (Shard shard = { 0, parts_for(devices) }; visited && shard.index < shard.count; shard.index++) {
+        *part = part_new(shard, comparison->options->renames);
+        visited = visit(context, error);
+        part_clear(part);
+    }
+    restrict_surveys(source, NULL, NULL);
+    restrict_surveys(target, NULL, NULL);
+    return visited;
+}
+
+static bool compare_part(void *context, GError **error)
+{
+    Walk *walk = context;
     g_auto(Lots) lots = { 0 };
     if (!survey_both(walk, &lots, error))
         return false;
@@ -131,22 +155,14 @@ static bool compare_part(Walk *walk, GError **error)
     return true;
 }
 
-/* Two whole surveys of many devices take much memory. Without renames a device is in the same part on both sides. */
 static bool compare_period(Walk *walk, GError **error)
 {
     Side *sides = walk->comparison->sides;
-    Source *source = sides[SIDE_SOURCE].source, *target = sides[SIDE_TARGET].source;
-    if (walk->comparison->options->renames->len == 0 && source->ops->count_devices && target->ops->count_devices &&
+    if (sides[SIDE_SOURCE].source->ops->count_devices && sides[SIDE_TARGET].source->ops->count_devices &&
         !sides_run(sides, count_devices, walk, error))
         return false;
     size_t most = MAX(walk->device_counts[SIDE_SOURCE], walk->device_counts[SIDE_TARGET]);
-    for (Shard part = { 0, (uint32_t)MIN(most / PART_DEVICES + 1, MOST_PARTS) }; part.index < part.count;
-         part.index++) {
-        source->part = target->part = part;
-        if (!compare_part(walk, error))
-            return false;
-    }
-    return true;
+    return visit_parts(walk->comparison, most, compare_part, walk, error);
 }
 
 static bool confirm(Side *side, G_GNUC_UNUSED void *context, GError **error)
@@ -172,18 +188,34 @@ static bool compare_periods(Comparison *comparison, Span span, GError **error)
     return sides_run(comparison->sides, confirm, NULL, error);
 }
 
-static bool list_devices(Source *source, GHashTable *keys, GError **error)
+typedef struct {
+    Source *source;
+    TimeRange period;
+    GHashTable *identities;
+} Listing;
+
+static bool list_part(void *context, GError **error)
 {
-    for (TimeRange rest = TIME_RANGE_ALL, period; !range_is_empty(rest); rest = range_after(rest, period.last)) {
-        if (!source->ops->next_period(source, rest, &period, error))
+    const Listing *listing = context;
+    g_autoptr(GPtrArray) devices = listing->source->ops->survey(listing->source, listing->period, error);
+    for (size_t i = 0; devices && i < devices->len; i++)
+        g_hash_table_add(listing->identities, device_identity(((const DeviceSeries *)devices->pdata[i])->device));
+    return devices;
+}
+
+static bool list_source_devices(Comparison *comparison, GError **error)
+{
+    Source *source = comparison->sides[SIDE_SOURCE].source;
+    Listing listing = { .source = source, .identities = comparison->scope.source_devices };
+    for (TimeRange rest = TIME_RANGE_ALL; !range_is_empty(rest); rest = range_after(rest, listing.period.last)) {
+        if (!source->ops->next_period(source, rest, &listing.period, error))
             return false;
-        if (range_is_empty(period))
+        if (range_is_empty(listing.period))
             break;
-        g_autoptr(GPtrArray) devices = source->ops->survey(source, period, error);
-        if (!devices)
+        size_t count = 0;
+        if ((source->ops->count_devices && !source->ops->count_devices(source, listing.period, &count, error)) ||
+            !visit_parts(comparison, count, list_part, &listing, error))
             return false;
-        for (size_t i = 0; i < devices->len; i++)
-            g_hash_table_add(keys, device_identity(((const DeviceSeries *)devices->pdata[i])->device));
     }
     return true;
 }
@@ -226,7 +258,7 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
     Comparison comparison = {
         .options = options,
         .sides = { { .id = SIDE_SOURCE, .source = source }, { .id = SIDE_TARGET, .source = target } },
-        .scope = { selection, options->renames, inverse, NULL },
+        .scope = { .selection = selection, .renames = options->renames, .inverse = inverse },
         .report = report,
     };
     Side *sides = comparison.sides;
@@ -246,7 +278,7 @@ bool diff_run(Source *source, Source *target, const DiffOptions *options, Report
     g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (options->renames->len > 0 && !selection_has_patterns(selection)) {
         comparison.scope.source_devices = devices;
-        if (!list_devices(source, devices, error))
+        if (!list_source_devices(&comparison, error))
             return false;
     }
     return compare_and_mend(&comparison, span, error);

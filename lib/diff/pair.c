@@ -76,6 +76,8 @@ static bool match_source(Matching *matching, const DeviceSeries *entry, const Se
     g_auto(SeriesName) image = { 0 };
     if (!scope_find_image(matching->lots->scope, entry->device, series->name, &image, error))
         return false;
+    if (!part_holds(image.device, &matching->lots->scope->part))
+        return true;
     g_autofree char *key = pair_key(matching->lots, image.device, image.name);
     Pair *pair = g_hash_table_lookup(matching->by_key, key);
     if (!pair) {

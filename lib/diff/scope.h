@@ -1,6 +1,7 @@
 /* Which series of the target stand for the selected series of the source. */
 #pragma once
 
+#include "diff/part.h"
 #include "model/selection.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     /* With renames and no patterns, the identities of the source's devices; else NULL. A target that takes renamed
      * series has others of its own, so outside the new paths only these devices count. */
     GHashTable *source_devices;
+    DiffPart part; /* the one at hand */
 } Scope;
 
 /* What to open the target with: at least the series in scope, at any time. */

@@ -10,10 +10,19 @@ enum {
     MODEL_TABLE = 1
 };
 
+/* In one piece with `extra` bytes, since a run may hold millions. */
+static Device *allocate(size_t extra)
+{
+    Device *device = g_malloc0(sizeof(Device) + extra);
+    g_atomic_ref_count_init(&device->references);
+    return device;
+}
+
 Device *device_new_tree(const char *path)
 {
-    Device *device = g_atomic_rc_box_new0(Device);
-    device->name = device->key = g_strdup(path);
+    size_t size = strlen(path) + 1;
+    Device *device = allocate(size);
+    device->name = device->key = memcpy(device + 1, path, size);
     return device;
 }
 
@@ -35,7 +44,7 @@ static void append_key_part(GString *key, const char *part)
 Device *device_new_table(const char *database, const char *table, size_t tag_count, const char *const *tag_names,
                          const char *const *tags)
 {
-    Device *device = g_atomic_rc_box_new0(Device);
+    Device *device = allocate(0);
     device->database = g_strdup(database);
     device->table = g_strdup(table);
     device->tag_count = tag_count;
@@ -62,27 +71,30 @@ Device *device_new_table(const char *database, const char *table, size_t tag_cou
 
 Device *device_ref(const Device *device)
 {
-    return g_atomic_rc_box_acquire((Device *)device);
+    Device *shared = (Device *)device;
+    g_atomic_ref_count_inc(&shared->references);
+    return shared;
 }
 
-static void clear_device(gpointer data)
+static void clear_table_parts(Device *device)
 {
-    Device *device = data;
     for (size_t i = 0; i < device->tag_count; i++)
         g_free(device->tags[i]);
     g_free(device->tags);
     g_strfreev(device->tag_names);
     g_free(device->table);
     g_free(device->database);
-    if (device->key != device->name)
-        g_free(device->key);
+    g_free(device->key);
     g_free(device->name);
 }
 
 void device_unref(Device *device)
 {
-    if (device)
-        g_atomic_rc_box_release_full(device, clear_device);
+    if (!device || !g_atomic_ref_count_dec(&device->references))
+        return;
+    if (device->table)
+        clear_table_parts(device);
+    g_free(device);
 }
 
 char *device_series_name(const Device *device, const char *measurement)

@@ -13,6 +13,8 @@ typedef struct {
     size_t tag_count;
     char **tag_names; /* every TAG column of the table, in order */
     char **tags;      /* NULL where null */
+
+    gatomicrefcount references;
 } Device;
 
 Device *device_new_tree(const char *path);

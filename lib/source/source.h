@@ -62,6 +62,8 @@ typedef struct {
 
 typedef struct Source Source;
 
+typedef bool (*DeviceTest)(const Device *device, const void *context);
+
 /* `number` is small, and the same for a series for as long as the source is open. */
 typedef void (*NewestVisit)(size_t number, const DeviceSeries *entry, const Series *series, int64_t time,
                             void *context);
@@ -90,7 +92,7 @@ typedef struct {
      * series where it is `wanted`, and gives the stamp 0 to one that is gone or may not be read. */
     GPtrArray *(*list)(Source *self, TimeRange range, GError **error);
     bool (*summarize)(Source *self, const GPtrArray *devices, GError **error);
-    /* At least the number of devices in a range, at far less cost than a survey. A source with this heeds `part`. */
+    /* At least the number of devices in a range, at far less cost than a survey. A source with this heeds `surveys`. */
     bool (*count_devices)(Source *self, TimeRange range, size_t *count, GError **error);
     /* Calls `visit` with the newest time of each selected series that has a point, made since the look or not. */
     bool (*find_newest)(Source *self, NewestVisit visit, void *context, GError **error);
@@ -110,7 +112,10 @@ struct Source {
     Precision precision;
     Partitioning partitioning;
     GPtrArray *changes; /* of Change, to go before the points, such as attribute values in a file; or NULL */
-    Shard part;         /* set by the caller: a survey lists only the devices whose device_spread() falls into it */
+
+    /* Set by the caller, or NULL: a survey lists only the devices that pass. */
+    DeviceTest surveys;
+    const void *surveys_context;
 
     /* Kept up by look() and the calls after it. */
     bool matched;         /* some series matches the selection's paths, whatever its times */

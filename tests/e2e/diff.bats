@@ -63,6 +63,15 @@ damage() {
     pipe-extract jsonl:changed --precision ms | pipe-send tsfile:copies
     exits 1 'pipe-diff originals copies --format json'
     equal "$(jq -r '.ranges[].kind' stdout | sort | uniq -c | xargs)" '5 different 5 extra 5 missing'
+
+    # New names fall into other parts, and so do series that leave their devices.
+    local renames=(--rename "$DB=$DB.moved") number
+    for number in {11..40}; do
+        renames+=(--rename "$DB.d$number.v=$DB.moved.gathered.v$number")
+    done
+    pipe-extract copies | pipe-filter "${renames[@]}" | pipe-send tsfile:renamed
+    exits 1 "pipe-diff originals renamed ${renames[*]} --format json"
+    equal "$(jq -r '.ranges[].kind' stdout | sort | uniq -c | xargs)" '5 different 5 extra 5 missing'
 }
 
 @test "missing, extra and different points are reported as ranges" {

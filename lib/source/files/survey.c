@@ -117,7 +117,7 @@ GPtrArray *store_survey(Source *self, TimeRange range, GError **error)
     g_autoptr(GPtrArray) devices = device_list_new();
     for (size_t next = 0; next < store->snapshot->holdings->len;) {
         g_autoptr(Device) device = device_ref(snapshot_holding(store->snapshot, next)->device);
-        if (!shard_is_whole(self->part) && device_spread(device) % self->part.count != self->part.index) {
+        if (self->surveys && !self->surveys(device, self->surveys_context)) {
             next++;
             continue;
         }
