@@ -179,7 +179,7 @@ Input past a limit is refused before memory is taken for it.
 :  8
 
 Memory does not grow with the number of points or partitions, but with the series
-and devices in one time partition. A million series, ten to a device, take under
+and devices in one time partition. A million series from files take under
 512 MiB in each tool, and *pipe-diff* about 600 bytes more for each series that
 differs. *--shard* divides that. At most a quarter of *ulimit -n* is used for the
 files of a source.
