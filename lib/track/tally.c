@@ -44,6 +44,24 @@ static void plan_ranges(Tally *tally, const TallyPlan *plan)
     }
 }
 
+/* A window may only grow over times that are read, so the one to go on with must end right before the range. */
+static bool load_windows(Tally *tally, TimeRange range, GError **error)
+{
+    TimeRange touched = range;
+    touched.first -= !range_is_empty(range) && range.first > INT64_MIN;
+    tally->windows = ledger_windows(tally->book->ledger, tally->id, touched, error);
+    if (!tally->windows || tally->windows->len == 0)
+        return tally->windows;
+
+    Window first = g_array_index(tally->windows, Window, 0);
+    if (first.digest.times.last < range.first) {
+        g_array_remove_index(tally->windows, 0);
+        if (!first.doubtful)
+            tally->open = tally->stored = first;
+    }
+    return true;
+}
+
 Tally *tally_new(TallyBook *book, const TallyPlan *plan, GError **error)
 {
     g_autoptr(Tally) tally = g_new(Tally, 1);
@@ -53,23 +71,12 @@ Tally *tally_new(TallyBook *book, const TallyPlan *plan, GError **error)
         .shape = rows_new(plan->device, plan->aligned),
         .cuts = { plan->cuts[0], plan->cuts[1] },
         .open = { .digest = DIGEST_EMPTY },
+        .stored = { .digest = DIGEST_EMPTY },
         .intended = TIME_RANGE_EMPTY,
     };
     rows_add_column(tally->shape, plan->name, plan->type);
-
-    /* A window may only grow over times that are read, so only one that ends right before the range. */
-    TimeRange touched = plan->range;
-    touched.first -= !range_is_empty(touched) && touched.first > INT64_MIN;
-    tally->windows = ledger_windows(book->ledger, tally->id, touched, error);
-    if (!tally->windows)
+    if (!load_windows(tally, plan->range, error))
         return NULL;
-    const Window *first = window_due(tally);
-    if (first && first->digest.times.last < plan->range.first) {
-        if (!first->doubtful)
-            tally->open = *first;
-        g_array_remove_index(tally->windows, 0);
-    }
-    tally->stored = tally->open;
     plan_ranges(tally, plan);
     return g_steal_pointer(&tally);
 }
