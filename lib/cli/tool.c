@@ -45,7 +45,7 @@ static void reserve_standard_descriptors(void)
 }
 
 /* Before 2.76, GLib has an allocator of its own, which scatters objects more the longer a run lasts: at a million
- * series that adds half to the time. It can only be turned off before GLib's constructor runs. */
+ * series, pipe-send takes half as long again. It can only be turned off before GLib's constructor runs. */
 static void allocate_with_malloc(void)
 {
     G_GNUC_BEGIN_IGNORE_DEPRECATIONS
